@@ -1,0 +1,211 @@
+"""Named records of lanes, and pointers that read and write them in compiled code.
+
+A record is a NumPy structured dtype, so Python sees the same memory: `state["x"]["lane"]`. In a kernel,
+`s = view(state)` is a pointer as in C: `s.x` is a field of the first record, `s[i]` the i-th element, `s + i` a pointer
+to it, and a field with a shape is a pointer to its first element. Pointers check no bounds and own nothing.
+"""
+
+import hashlib
+import operator
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, types
+from numba.core.typing.templates import AttributeTemplate, infer_getattr, signature
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+)
+from numba.np.numpy_support import as_dtype
+
+from evosoma.simd.vectors import I32, LanesType, teach
+
+Pointer: TypeAlias = Any
+FLOAT, INT, ADDRESS = np.dtype(np.float32), np.dtype(np.int64), np.dtype(np.uint64)
+CACHE_LINE = 64  # bytes
+_I64, _BYTES = ir.IntType(64), ir.IntType(8).as_pointer()
+
+
+def lanes(width: int) -> np.dtype:
+    """The dtype of one value in each of `width` lanes."""
+    return np.dtype([("lane", FLOAT, (width,))])
+
+
+def record(**fields: Any) -> np.dtype:
+    """A dtype from fields given as `name=dtype` or `name=(dtype, count)`, with vectors on cache lines."""
+    formats, offsets, end, widest = [np.dtype(field) for field in fields.values()], [], 0, 1
+    for field in formats:
+        alignment = min(CACHE_LINE, field.itemsize & -field.itemsize)
+        offsets.append(end + -end % alignment)
+        end, widest = offsets[-1] + field.itemsize, max(widest, alignment)
+    return np.dtype({"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": end + -end % widest})
+
+
+def allocate(dtype: np.dtype, count: int = 1) -> np.ndarray:
+    """Zeros that start on a cache line; NumPy promises only 16 bytes."""
+    size = count * dtype.itemsize
+    room = np.zeros(size + CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % CACHE_LINE :][:size].view(dtype)
+
+
+class PointerType(types.Type):
+    """With `single`, the pointer is shifted to one lane, and lanes read as that lane's float32."""
+
+    def __init__(self, element: np.dtype, single: bool = False) -> None:
+        self.element, self.single = element, single
+        layout = hashlib.sha256(str(element.descr).encode()).hexdigest()[:12] if element.names else element.name
+        super().__init__(f"{'Lane' if single else 'Pointer'}_{layout}")
+
+    def content(self, dtype: np.dtype) -> Any:
+        """The Numba type that something of `dtype` behind this pointer reads as."""
+        if dtype.names == ("lane",):
+            return types.float32 if self.single else LanesType(dtype.itemsize // FLOAT.itemsize)
+        if dtype.names or dtype.shape:
+            return PointerType(dtype.base, self.single)
+        return None if self.single else from_dtype(dtype)
+
+
+register_model(PointerType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _BYTES))
+
+
+def _shift(builder: Any, address: Any, count: Any, size: int) -> Any:
+    return builder.gep(address, [builder.mul(count, _I64(size))], inbounds=True)
+
+
+def _read(context: Any, builder: Any, kind: Any, address: Any) -> Any:
+    if isinstance(kind, PointerType):
+        return address
+    return context.unpack_value(builder, kind, builder.bitcast(address, context.get_data_type(kind).as_pointer()), 1)
+
+
+def _write(context: Any, builder: Any, kind: Any, address: Any, value: Any) -> Any:
+    context.pack_value(builder, kind, value, builder.bitcast(address, context.get_data_type(kind).as_pointer()), 1)
+    return context.get_dummy_value()
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = PointerType
+
+    def generic_resolve(self, pointer: PointerType, name: str) -> Any:
+        return pointer.content(pointer.element[name]) if name in (pointer.element.names or ()) else None
+
+
+def _field(builder: Any, pointer: Any, address: Any, name: str) -> tuple[Any, Any]:
+    dtype, offset = pointer.element.fields[name][:2]
+    return pointer.content(dtype), _shift(builder, address, _I64(offset), 1)
+
+
+@lower_getattr_generic(PointerType)
+def _get_field(context: Any, builder: Any, pointer: Any, address: Any, name: str) -> Any:
+    return _read(context, builder, *_field(builder, pointer, address, name))
+
+
+@lower_setattr_generic(PointerType)
+def _set_field(context: Any, builder: Any, sig: Any, args: Any, name: str) -> Any:
+    kind, address = _field(builder, sig.args[0], args[0], name)
+    return _write(context, builder, kind, address, context.cast(builder, args[1], sig.args[1], kind))
+
+
+def _indexes(pointer: Any, index: Any) -> bool:
+    return isinstance(pointer, PointerType) and isinstance(index, types.Integer)
+
+
+def _element(builder: Any, sig: Any, args: Any) -> Any:
+    return _shift(builder, args[0], args[1], sig.args[0].element.itemsize)
+
+
+teach(operator.getitem, lambda p, i: signature(p.content(p.element), p, types.int64) if _indexes(p, i) else None)
+teach(
+    operator.setitem,
+    lambda p, i, x: signature(types.none, p, types.int64, p.content(p.element)) if _indexes(p, i) else None,
+)
+for _add in (operator.add, operator.iadd):
+    teach(_add, lambda p, i: signature(p, p, types.int64) if _indexes(p, i) else None)
+    lower_builtin(_add, PointerType, types.Integer)(lambda context, builder, sig, args: _element(builder, sig, args))
+
+
+@lower_builtin(operator.getitem, PointerType, types.Integer)
+def _get_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return _read(context, builder, sig.return_type, _element(builder, sig, args))
+
+
+@lower_builtin(operator.setitem, PointerType, types.Integer, types.Any)
+def _set_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return _write(context, builder, sig.args[2], _element(builder, sig, args), args[2])
+
+
+@intrinsic
+def view(_: Any, source: Any, dtype: Any = None) -> Any:
+    """A pointer to a C-contiguous array, or, given a constant dtype, to what an address or another pointer holds."""
+    if isinstance(source, types.Array) and source.layout != "C":
+        return None
+    element = as_dtype((dtype if isinstance(dtype, types.DType) else source).dtype)
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        if isinstance(source, types.Array):
+            return builder.bitcast(context.make_array(source)(context, builder, args[0]).data, _BYTES)
+        return builder.inttoptr(args[0], _BYTES) if isinstance(source, types.Integer) else args[0]
+
+    return PointerType(element)(source, dtype or types.none), emit
+
+
+@intrinsic
+def in_lane(_: Any, pointer: Any, lane: Any) -> Any:
+    """The same records as seen from one lane: `in_lane(state, 3).x = 1.0`. Fields that are not lanes are hidden."""
+    kind = PointerType(pointer.element, single=True)
+    return kind(pointer, types.int64), lambda context, builder, sig, args: _shift(builder, *args, FLOAT.itemsize)
+
+
+@intrinsic(prefer_literal=True)
+def scratch(_: Any, dtype: Any, count: Any) -> Any:
+    """Uninitialised room on the stack of the calling function, which LLVM keeps in registers where it can."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    element = as_dtype(dtype.dtype)
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        with builder.goto_entry_block():
+            room = builder.alloca(ir.ArrayType(ir.IntType(8), element.itemsize * count.literal_value))
+        room.align = CACHE_LINE
+        return builder.bitcast(room, _BYTES)
+
+    return PointerType(element)(dtype, count), emit
+
+
+@intrinsic(prefer_literal=True)
+def load(_: Any, pointer: Any, width: Any) -> Any:
+    """The next `width` float32 behind a pointer, as lanes."""
+    if not isinstance(width, types.IntegerLiteral) or pointer.element != FLOAT:
+        return None
+    kind = LanesType(width.literal_value)
+    return kind(pointer, width), lambda context, builder, sig, args: _read(context, builder, kind, args[0])
+
+
+@intrinsic
+def store(_: Any, pointer: Any, x: Any) -> Any:
+    """The inverse of `load`."""
+    if not isinstance(x, LanesType) or pointer.element != FLOAT:
+        return None
+    return types.none(pointer, x), lambda context, builder, sig, args: _write(context, builder, x, *args)
+
+
+@intrinsic
+def gather(_: Any, pointer: Any, index: Any) -> Any:
+    """`pointer[index]` for lanes of whole numbers. Every lane's index must be in bounds, a finished lane's too."""
+    if pointer.element != FLOAT:
+        return None
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        positions, result = builder.fptosi(args[1], ir.VectorType(I32, index.width)), index.llvm(None)
+        for lane in map(I32, range(index.width)):
+            address = _shift(builder, args[0], builder.sext(builder.extract_element(positions, lane), _I64), 4)
+            result = builder.insert_element(result, _read(context, builder, types.float32, address), lane)
+        return result
+
+    return index(pointer, index), emit

@@ -1,0 +1,32 @@
+"""What brains are asked to do. A new task is one file and one line in each table."""
+
+from typing import Any
+
+TASKS: dict[str, Any] = {
+    "swingup": "evosoma.tasks.swingup:SwingUp",
+    "swingup-hard": "evosoma.tasks.swingup:SwingUpHard",
+    "walker": "evosoma.tasks.walker:Walker",
+    "walker-hardcore": "evosoma.tasks.walker:WalkerHardcore",
+    "car": "evosoma.tasks.car:Car",
+    "zoo": "evosoma.tasks.zoo:Zoo",
+}
+
+ENVIRONMENTS = {
+    "evosoma/SwingUp-v0": "swingup",
+    "evosoma/SwingUpHard-v0": "swingup-hard",
+    "evosoma/Walker-v0": "walker",
+    "evosoma/WalkerHardcore-v0": "walker-hardcore",
+    "evosoma/Car-v0": "car",
+}
+"""The Gymnasium ids of the tasks that run in lanes."""
+
+
+def register(gymnasium: Any) -> None:
+    for identifier, task in ENVIRONMENTS.items():
+        gymnasium.register(
+            identifier,
+            entry_point="evosoma.tasks.environments:LaneEnv",
+            vector_entry_point="evosoma.tasks.environments:LaneVectorEnv",
+            kwargs={"task": task},
+        )
+    gymnasium.register("evosoma/Zoo-v0", entry_point="evosoma.tasks.zoo.environment:ZooEnv")
