@@ -1,0 +1,113 @@
+"""The front end of Pedersen & Risi (2023): two random convolutions that never change."""
+
+import numpy as np
+from gymnasium import Space
+from gymnasium.spaces import Box
+
+from evosoma.brains.vision import layers
+from evosoma.brains.vision.layers import first_layer, second_layer
+from evosoma.brains.vision.resize import area_matrix, bands, resizer
+from evosoma.errors import InputError
+from evosoma.simd import FLOAT, INT, NATIVE, Pointer, allocate, call, callback, kernel, record, view
+
+MAX_SIDE = 4_096  # pixels
+MIN_FLOAT_SIDE = 16  # pixels; a smaller table of floats is more likely a stack of readings
+
+
+def is_picture(space: Space) -> bool:
+    """A Box of H × W, H × W × 1 or H × W × 3: bytes, or floats in one finite range and 16 or more a side."""
+    if not isinstance(space, Box) or len(space.shape) < 2 or space.shape[2:] not in ((), (1,), (3,)):
+        return False
+    if space.dtype == np.uint8:
+        return min(space.shape) > 0
+    if space.dtype not in (np.float32, np.float64) or min(space.shape[:2]) < MIN_FLOAT_SIDE:
+        return False
+    low, high = float(space.low.min()), float(space.high.max())
+    return bool(0 < high - low < np.finfo(np.float32).max and (space.low == low).all() and (space.high == high).all())
+
+
+def _filters(rng: np.random.Generator, count: int, channels: int, size: int) -> np.ndarray:
+    bound = (channels * size * size) ** -0.5
+    return rng.uniform(-bound, bound, (count, channels, size, size)).astype(np.float32)
+
+
+@kernel
+def _look(see: int, workspace: np.ndarray, pictures: np.ndarray, features: np.ndarray) -> None:
+    for i in range(len(pictures)):
+        call(see, view(workspace), view(pictures[i]), view(features[i]))
+
+
+class FrontEnd:
+    """A picture's 648 features. In plain terms, with no biases and no padding:
+
+        x = rows @ ((picture - black) * scale) @ columns.T                       for each channel, to 84 × 84
+        x = tanh(max_pool_2(correlate(x, frozen["vision_first"], stride=1)))
+        x = tanh(max_pool_2(correlate(x, frozen["vision_second"], stride=2)))
+
+    Filters are (out, in, y, x), tanh is evosoma.math's, and the features are x flattened as (filter, y, x).
+    """
+
+    features = layers.FEATURES
+
+    def __init__(self, space: Box, rng: np.random.Generator) -> None:
+        if not is_picture(space):
+            raise InputError(f"the front end takes a grey or colour picture, not {space}")
+        self.height, self.width, self.channels = (*space.shape, 1)[:3]
+        if max(self.height, self.width) > MAX_SIDE:
+            raise InputError(
+                f"pictures of {self.height} × {self.width} are too large; shrink them to {MAX_SIDE:,} pixels a side"
+            )
+        self.dtype = np.dtype(space.dtype)
+        self.black, white = (0.0, 255.0) if self.dtype == np.uint8 else (space.low.item(0), space.high.item(0))
+        self.scale = 1 / (white - self.black)
+        self.rows, self.columns = area_matrix(self.height), area_matrix(self.width)
+        self.frozen = {
+            "vision_first": _filters(rng, layers.FIRST_FILTERS, self.channels, layers.FIRST_SIZE),
+            "vision_second": _filters(rng, layers.SECOND_FILTERS, layers.FIRST_FILTERS, layers.SECOND_SIZE),
+        }
+
+    def open(self) -> tuple[int, np.ndarray]:
+        """The address of the callback see(workspace, picture, features), and a new workspace for one thread."""
+        tables = {
+            "rows": bands(self.rows * self.scale),
+            "columns": bands(self.columns),
+            "first": layers.first_taps(self.frozen["vision_first"]).astype(np.float32),
+            "second": layers.second_taps(self.frozen["vision_second"]),
+        }
+        line = self.width * self.channels
+        layout = record(
+            turned=(FLOAT, max(line, NATIVE) * layers.SEEN),
+            resized=(FLOAT, self.channels * layers.SEEN**2 + layers.MARGIN),
+            pooled=(FLOAT, layers.FIRST_FILTERS * 4 * layers.PLANE + layers.MARGIN),
+            narrow=(self.dtype, NATIVE * (self.height + 1 if line < NATIVE else 1)),
+            **{name: (table.dtype, len(table)) for name, table in tables.items()},
+            black=FLOAT,
+            channels=INT,
+        )
+        workspace = allocate(layout)
+        for name, table in tables.items():
+            workspace[name] = table
+        workspace["black"], workspace["channels"] = -self.black * self.scale, self.channels
+        taps = (tables[name]["shares"].shape[1] for name in ("rows", "columns"))
+        resize = resizer(self.height, self.width, self.channels, *taps)
+
+        def see(work: Pointer, picture: Pointer, features: Pointer) -> None:
+            resize(work, picture)
+            first_layer(work.resized, work.channels, work.first, work.pooled)
+            second_layer(work.pooled, work.second, work.resized, features)  # The resized picture's room is free again.
+
+        return callback(see, layout, self.dtype, FLOAT), workspace
+
+    def look(self, pictures: np.ndarray) -> np.ndarray:
+        """The features of several pictures, one a row."""
+        if np.size(pictures) != len(pictures) * self.height * self.width * self.channels:
+            raise InputError(f"expected pictures of {self.height} × {self.width}, not shape {np.shape(pictures)}")
+        features = np.empty((len(pictures), self.features), np.float32)
+        address, workspace = self.open()
+        _look(
+            address,
+            workspace.view(np.uint8),
+            np.ascontiguousarray(pictures, self.dtype).reshape(len(pictures), -1),
+            features,
+        )
+        return features

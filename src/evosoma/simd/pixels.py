@@ -1,0 +1,73 @@
+"""Moving pictures in and out of lanes: conversion, transposition and the weaving of colours."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import from_dtype, types
+from numba.extending import intrinsic
+
+from evosoma.simd.memory import FLOAT
+from evosoma.simd.vectors import I32, LanesType
+
+
+def _at(builder: Any, address: Any, vector: Any) -> Any:
+    return builder.bitcast(address, vector.as_pointer())
+
+
+def _pick(builder: Any, first: Any, second: Any, positions: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(I32, len(positions))(positions))
+
+
+@intrinsic(prefer_literal=True)
+def load_pixels(_: Any, pointer: Any, width: Any) -> Any:
+    """The next `width` uint8, float32 or float64 behind a pointer, as lanes."""
+    element = from_dtype(pointer.element)
+    if not isinstance(width, types.IntegerLiteral) or element not in (types.uint8, types.float32, types.float64):
+        return None
+    kind = LanesType(width.literal_value)
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        stored = builder.load(_at(builder, args[0], ir.VectorType(context.get_data_type(element), kind.width)), align=1)
+        return (builder.uitofp if element == types.uint8 else builder.fptrunc)(stored, kind.llvm)
+
+    return kind(pointer, width), emit
+
+
+@intrinsic
+def store_pixels(_: Any, pointer: Any, red: Any, green: Any, blue: Any) -> Any:
+    """Write a pixel of three bytes for each lane. Levels are rounded down, and must lie in [0, 256)."""
+    if from_dtype(pointer.element) != types.uint8:
+        return None
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        words = ir.VectorType(I32, red.width)
+        packed = words(0)
+        for place, levels in enumerate(args[1:]):
+            packed = builder.or_(packed, builder.shl(builder.fptosi(levels, words), words(8 * place)))
+        spaced = builder.bitcast(packed, ir.VectorType(ir.IntType(8), 4 * red.width))
+        dense = _pick(builder, spaced, spaced, [i for i in range(4 * red.width) if i % 4 < 3])  # little-endian
+        builder.store(dense, _at(builder, args[0], dense.type), align=1)
+        return context.get_dummy_value()
+
+    return types.none(pointer, red, red, red), emit
+
+
+@intrinsic(prefer_literal=True)
+def transpose(_: Any, source: Any, target: Any, pitch: Any, width: Any) -> Any:
+    """Turn a square of float32, whose side `width` is a power of two: column i goes to `target + i * pitch`."""
+    if not isinstance(width, types.IntegerLiteral) or not source.element == target.element == FLOAT:
+        return None
+    side, vector = width.literal_value, LanesType(width.literal_value).llvm
+    half = side // 2
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        rows = [builder.load(builder.gep(_at(builder, args[0], vector), [I32(i)]), align=1) for i in range(side)]
+        zips = [[first + i // 2 + i % 2 * side for i in range(side)] for first in (0, half)]
+        for _ in range(half.bit_length()):  # A perfect shuffle, log2(side) times, is a transposition.
+            rows = [_pick(builder, rows[i], rows[i + half], order) for i in range(half) for order in zips]
+        for i, row in enumerate(rows):
+            address = builder.gep(args[1], [builder.mul(args[2], args[2].type(i * FLOAT.itemsize))])
+            builder.store(row, _at(builder, address, vector), align=1)
+        return context.get_dummy_value()
+
+    return types.none(source, target, types.int64, width), emit
