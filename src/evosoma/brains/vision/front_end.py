@@ -4,9 +4,10 @@ import numpy as np
 from gymnasium import Space
 from gymnasium.spaces import Box
 
+from evosoma.areas import area_matrix
 from evosoma.brains.vision import layers
 from evosoma.brains.vision.layers import first_layer, second_layer
-from evosoma.brains.vision.resize import area_matrix, bands, resizer
+from evosoma.brains.vision.resize import bands, resizer
 from evosoma.errors import InputError
 from evosoma.simd import FLOAT, INT, NATIVE, Pointer, allocate, call, callback, kernel, record, view
 
@@ -60,7 +61,7 @@ class FrontEnd:
         self.dtype = np.dtype(space.dtype)
         self.black, white = (0.0, 255.0) if self.dtype == np.uint8 else (space.low.item(0), space.high.item(0))
         self.scale = 1 / (white - self.black)
-        self.rows, self.columns = area_matrix(self.height), area_matrix(self.width)
+        self.rows, self.columns = area_matrix(self.height, layers.SIDE), area_matrix(self.width, layers.SIDE)
         self.frozen = {
             "vision_first": _filters(rng, layers.FIRST_FILTERS, self.channels, layers.FIRST_SIZE),
             "vision_second": _filters(rng, layers.SECOND_FILTERS, layers.FIRST_FILTERS, layers.SECOND_SIZE),

@@ -4,18 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evosoma.brains.vision.layers import CELLS, PHASES, PLANE, SEEN, SIDE
+from evosoma.brains.vision.layers import CELLS, PHASES, PLANE, SEEN
 from evosoma.simd import FLOAT, INT, NATIVE, Pointer, inline, load, record, scratch, splat, store
 from evosoma.simd.pixels import load_pixels, transpose
 
 _SQUARE = NATIVE * NATIVE
-
-
-def area_matrix(pixels: int) -> np.ndarray:
-    """(SIDE, pixels): the share that each old pixel has in each new one."""
-    old, new = np.arange(pixels + 1) * SIDE, np.arange(SIDE + 1)[:, None] * pixels
-    overlap = np.minimum(old[1:], new[1:]) - np.maximum(old[:-1], new[:-1])
-    return (overlap.clip(0) / pixels).astype(np.float32)
 
 
 def bands(matrix: np.ndarray) -> np.ndarray:

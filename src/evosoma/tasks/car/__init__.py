@@ -1,0 +1,5 @@
+"""The twin of Gymnasium's CarRacing-v3: its tracks, its car and its picture."""
+
+from evosoma.tasks.car.race import Car
+
+__all__ = ["Car"]

@@ -1,0 +1,93 @@
+"""The race as a task: its rewards, its ends and its settings."""
+
+import numpy as np
+from gymnasium.spaces import Box
+from pydantic import Field
+
+from evosoma.math import maximum, where
+from evosoma.simd import FLOAT, Lanes, Mask, Pointer, in_lane, inline, record
+from evosoma.tasks.bridge import GymnasiumTask
+from evosoma.tasks.car.dashboard import SCORES, score_pictures
+from evosoma.tasks.car.raster import CANVAS, SIZE
+from evosoma.tasks.car.road import ROAD, lay, touch
+from evosoma.tasks.car.scene import draw
+from evosoma.tasks.car.track import FIELD, TRACK, draw_track
+from evosoma.tasks.car.vehicle import LANES, TICK, VEHICLE, WIDTH, drive, move, origin, park
+from evosoma.tasks.task import Kernels, LaneTask, Task
+
+LAP_REWARD = 1000.0  # shared among the tiles
+STEP_COST = 0.1
+LOST_REWARD = -100.0  # for leaving the field
+JUDGE_COST = 180.0  # steps of the twin, brain included, that take as long as one of Gymnasium's
+
+# `age` counts the reset's step too. `paid` is the part of `earned` that rewards have handed out.
+_PROGRESS = ("age", "earned", "paid", "finished", "idle")
+STATE = record(
+    car=VEHICLE,
+    **dict.fromkeys(_PROGRESS, LANES),
+    roads=(ROAD, WIDTH),
+    canvas=CANVAS,
+    scores=SCORES,
+    patience=FLOAT,
+)
+
+
+@inline
+def reset(state: Pointer, lane: int, track: Pointer) -> None:
+    race = in_lane(state, lane)
+    race.age = race.earned = race.paid = race.finished = race.idle = 0.0
+    lay(state.roads[lane], track)
+    park(race.car, (track.x[1], track.y[1]), track.heading)
+
+
+@inline
+def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
+    # As in Box2D, contacts are found before the bodies move, so the tyres feel them a step later still.
+    drive(state.car, action[0], action[1], action[2])
+    for lane in range(WIDTH):
+        if live[lane]:
+            race, road = in_lane(state, lane), state.roads[lane]
+            race.finished = touch(road, race.car)
+            race.earned = LAP_REWARD * road.visited / road.track.tiles
+    move(state.car, live)
+
+    settling = state.age == 0.0
+    reward = state.earned - state.paid - STEP_COST
+    state.age += 1.0
+    state.paid = where(settling, 0.0, state.earned)
+    state.idle = where(settling | (reward >= 0.0), 0.0, state.idle + 1.0)
+    x, y = origin(state.car.hull)
+    outmost = maximum(abs(x), abs(y))
+    reward = where(outmost <= FIELD, reward, LOST_REWARD + 0.0 * outmost)  # A NaN in the car reaches the reward.
+    return reward, ~(outmost <= FIELD) | (state.finished > 0.0) | (state.idle > state.patience)
+
+
+@inline
+def observe(state: Pointer, lane: int, picture: Pointer) -> None:
+    race = in_lane(state, lane)
+    score = race.earned - STEP_COST * max(race.age - 2.0, 0.0)  # The picture is drawn before its step is charged.
+    draw(state.canvas, state.scores, state.roads[lane], race.car, TICK * race.age, score, picture)
+
+
+class Car(LaneTask):
+    """Drive a lap of a random track, seen from above in 96 × 96 pixels: the twin of CarRacing-v3."""
+
+    patience: int = Field(
+        30, ge=1, le=10_000_000, description="A training episode stops after more negative rewards in a row than this."
+    )
+
+    def spaces(self) -> tuple[Box, Box]:
+        return Box(0, 255, (SIZE, SIZE, 3), np.uint8), Box(np.array([-1, 0, 0], np.float32), 1.0)
+
+    def judge(self) -> tuple[Task, float]:
+        return GymnasiumTask(name="CarRacing-v3"), JUDGE_COST
+
+    def kernels(self) -> Kernels:
+        return Kernels(WIDTH, STATE, TRACK, reset, step, observe, settles=True)
+
+    def draw_start(self, rng: np.random.Generator, start: np.ndarray) -> None:
+        draw_track(rng, start)
+
+    def prepare(self, state: np.ndarray, training: bool) -> None:
+        state["scores"]["levels"] = score_pictures()
+        state["patience"] = self.patience if training else np.inf
