@@ -1,0 +1,62 @@
+"""How closely the walker's twin follows Gymnasium.
+
+python benchmarks/walker_gates.py start            the course and the first observations
+python benchmarks/walker_gates.py step             single steps from real states
+python benchmarks/walker_gates.py policies [JSON]  whole episodes of policies that others trained
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from walker import against_box2d as both
+
+SEEDS = range(100)
+
+
+def start():
+    for task in both.ORIGINALS:
+        terrain = max(both.terrain_error(task, seed) for seed in SEEDS)
+        errors = both.opening_errors(task, SEEDS)
+        worst = np.delete(errors, both.FLAGS, axis=2).max(axis=(1, 2))
+        print(
+            f"{task}: courses differ by {terrain:.1e} m; a sequence's worst error is {np.percentile(worst, 95):.1e} "
+            f"at the 95th percentile; {np.mean(errors[..., both.FLAGS] == 0):.1%} of foot flags agree"
+        )
+
+
+def step():
+    for task in both.ORIGINALS:
+        walkers = [both.outside_policy(path) for path in sorted(both.POLICIES.glob("*biped*.json"))]
+        per_walker = 10 if "hardcore" in task else 2
+        for name, policies in {"random": map(both.random_policy, range(20)), "walking": walkers * per_walker}.items():
+            episodes = [both.one_step_errors(task, seed, policy, 1000) for seed, policy in enumerate(policies)]
+            if episodes:
+                errors = np.concatenate(episodes)
+                median, high, top = np.percentile(errors[:, :24].max(axis=1), [50, 90, 99])
+                print(
+                    f"{task}, {name}, {len(errors):,} steps: a step's worst error has median {median:.1e}, "
+                    f"90th percentile {high:.1e}, 99th {top:.1e}; {np.mean(errors[:, both.FLAGS] == 0):.2%} of foot "
+                    f"flags agree; {errors[:, 25].sum():.0f} endings differ"
+                )
+
+
+def policies(*files):
+    for path in map(Path, files) if files else sorted(both.POLICIES.glob("*biped*.json")):
+        policy = both.outside_policy(path)
+        real, twin = (play("walker", policy, SEEDS) for play in (both.real_episodes, both.twin_episodes))
+        print(
+            f"{path.stem}: Gymnasium {real[:, 0].mean():.2f} ± {real[:, 0].std():.2f}, {real[:, 1].sum():.0f} falls; "
+            f"twin {twin[:, 0].mean():.2f} ± {twin[:, 0].std():.2f}, {twin[:, 1].sum():.0f} falls",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    commands = {command.__name__: command for command in (start, step, policies)}
+    if len(sys.argv) < 2 or sys.argv[1] not in commands:
+        sys.exit(__doc__)
+    commands[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,137 @@
+"""The impulses and the position corrections by which the ground holds a limb up. Nothing bounces."""
+
+from typing import NamedTuple
+
+from evosoma.math import clip, maximum, minimum, where
+from evosoma.simd import Lanes, Mask, Pointer, any_lane, inline, routine
+from evosoma.tasks.physics.bodies import LINEAR_SLOP, Velocity, kicked, nudge, set_velocity, velocity
+from evosoma.tasks.physics.manifolds import TOUCH
+from evosoma.tasks.physics.plane import Vector, cross, dot, either, minus, plus, rotated, rotation, times
+
+MAX_LINEAR_CORRECTION = 0.2  # m in one position iteration
+MAX_CONDITION = 1000.0  # Two points that are more alike than this count as one.
+
+
+class Plan(NamedTuple):
+    """What the busiest lanes need. In the others the same work changes nothing."""
+
+    contacts: int
+    twofold: int
+    """Bit k: whether contact k has a second point."""
+
+
+@inline
+def _located(body: Pointer, turn: Vector, contact: Pointer, point: Pointer) -> tuple[Vector, Vector, Lanes]:
+    """The normal out of the ground, the point as seen from the centre of mass, and its distance from the plane."""
+    flipped, centre = contact.flipped > 0.0, (body.x, body.y)
+    plane, normal = (contact.plane_x, contact.plane_y), (contact.plane_normal_x, contact.plane_normal_y)
+    own = rotated(turn, either(flipped, (-normal[0], -normal[1]), (point.x, point.y)))
+    away = minus(either(flipped, (point.x, point.y), plane), centre)
+    distance = where(flipped, -dot(own, away) - dot(normal, plane), dot(normal, minus(own, away)))
+    return either(flipped, own, normal), either(flipped, away, own), distance
+
+
+@inline
+def _kicked(limb: Pointer, contact: Pointer, v: Velocity, normal: Lanes, friction: Lanes, moment: Lanes) -> Velocity:
+    x, y = rotated((contact.normal_x, contact.normal_y), (normal, -friction))
+    return kicked(limb.body, v, x, y, moment)
+
+
+@routine
+def prepare_contacts(limb: Pointer, warm: bool) -> Plan:
+    """Set up the velocity iterations. If `warm`, they start from the last step's impulses, which are applied here."""
+    body, count, twofold = limb.body, 0, 0
+    turn, v = rotation(body.angle), velocity(body)
+    while any_lane(limb.contacts > count):
+        contact = limb.contact[count]
+        contact.points = where(limb.contacts > count, contact.points, 0.0)
+        for j in range(2):
+            point, present = contact.point[j], contact.points > j
+            normal, arm, distance = _located(body, turn, contact, point)
+            arm = plus(arm, times(where(contact.flipped > 0.0, 0.5, -0.5) * distance, normal))  # between the surfaces
+            point.normal_arm, point.friction_arm = either(present, (cross(arm, normal), -dot(arm, normal)), (0.0, 0.0))
+            if j == 0:
+                contact.normal_x, contact.normal_y = either(present, normal, (0.0, 0.0))
+
+        first, second = contact.point[0], contact.point[1]
+        k11 = body.inverse_mass + body.inverse_inertia * first.normal_arm * first.normal_arm
+        k22 = body.inverse_mass + body.inverse_inertia * second.normal_arm * second.normal_arm
+        k12 = body.inverse_mass + body.inverse_inertia * first.normal_arm * second.normal_arm
+        determinant = k11 * k22 - k12 * k12
+        one, two = contact.points > 0.0, (contact.points > 1.0) & (k11 * k11 < MAX_CONDITION * determinant)
+        contact.first_mass, contact.second_mass = where(one, 1.0 / k11, 0.0), where(two, 1.0 / k22, 0.0)
+        contact.first_coupling, contact.second_coupling = k12 * contact.first_mass, k12 * contact.second_mass
+        contact.block_first, contact.block_second = either(two, times(1.0 / determinant, (-k12, k11)), (0.0, 0.0))
+        for j in range(2):
+            point, solved = contact.point[j], two if j else one
+            mass = 1.0 / (body.inverse_mass + body.inverse_inertia * point.friction_arm * point.friction_arm)
+            point.friction_mass = where(solved, mass, 0.0)
+            point.normal, point.friction = either(solved & warm, (point.normal, point.friction), (0.0, 0.0))
+            moment = point.normal * point.normal_arm + point.friction * point.friction_arm
+            v = _kicked(limb, contact, v, point.normal, point.friction, moment)
+        twofold |= any_lane(two) << count
+        count += 1
+    set_velocity(body, v)
+    return Plan(count, twofold)
+
+
+@inline
+def _rub(limb: Pointer, point: Pointer, sliding: Lanes, spin: Lanes) -> tuple[Lanes, Lanes]:
+    """The change in a point's friction impulse, and the spin after it."""
+    most = limb.friction * point.normal
+    impulse = clip(point.friction - point.friction_mass * (sliding + spin * point.friction_arm), -most, most)
+    change, point.friction = impulse - point.friction, impulse
+    return change, spin + limb.body.inverse_inertia * point.friction_arm * change
+
+
+@inline
+def push_contacts(limb: Pointer, plan: Plan, v: Velocity) -> Velocity:
+    """One velocity iteration: for each contact, friction at each point and then both normal impulses together."""
+    for k in range(plan.contacts):
+        contact = limb.contact[k]
+        first, second, twofold = contact.point[0], contact.point[1], plan.twofold >> k & 1
+        normal = contact.normal_x, contact.normal_y
+        rising, sliding = dot((v.x, v.y), normal), cross((v.x, v.y), normal)
+        friction, spin = _rub(limb, first, sliding, v.spin)
+        if twofold:
+            more, spin = _rub(limb, second, sliding + limb.body.inverse_mass * friction, spin)
+            friction += more
+        first_rising = rising + spin * first.normal_arm
+        wanted = first.normal - contact.first_mass * first_rising
+        change = 0.0 * wanted
+        if twofold:
+            # The second impulse solves the two-point complementarity problem with the first either free or zero.
+            # Their coupling's sign tells which of the two binds.
+            second_rising = rising + spin * second.normal_arm
+            shared = second.normal - contact.block_first * first_rising - contact.block_second * second_rising
+            alone = second.normal + contact.second_coupling * first.normal - contact.second_mass * second_rising
+            impulse = maximum(where(contact.second_coupling > 0.0, minimum(shared, alone), maximum(shared, alone)), 0.0)
+            change, second.normal = impulse - second.normal, impulse
+            wanted -= contact.first_coupling * change
+            spin += limb.body.inverse_inertia * second.normal_arm * change
+        impulse = maximum(wanted, 0.0)
+        first_change, first.normal = impulse - first.normal, impulse
+        v = _kicked(
+            limb, contact, Velocity(v.x, v.y, spin), first_change + change, friction, first.normal_arm * first_change
+        )
+    return v
+
+
+@inline
+def correct_contacts(limb: Pointer, moving: Mask, rate: float, allowed: float) -> Mask:
+    """One position iteration in the lanes of `moving`. Gives those where a point was deeper than `allowed`."""
+    body, deep, k = limb.body, moving & False, 0
+    while any_lane(moving & (limb.contacts > k)):
+        contact = limb.contact[k]
+        for j in range(2):
+            present = moving & (limb.contacts > k) & (contact.points > j)
+            if any_lane(present):
+                normal, arm, distance = _located(body, rotation(body.angle), contact, contact.point[j])
+                depth, lever = TOUCH - distance, cross(arm, normal)
+                deep |= present & (depth > allowed)
+                push = clip(rate * (depth - LINEAR_SLOP), 0.0, MAX_LINEAR_CORRECTION)
+                push /= body.inverse_mass + body.inverse_inertia * lever * lever
+                x, y = either(present, times(push, normal), (0.0, 0.0))
+                nudge(body, x, y, where(present, push * lever, 0.0))
+        k += 1
+    return deep

@@ -1,0 +1,152 @@
+"""The walker as a task: its start, motors, senses and reward."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+from gymnasium.spaces import Box
+from pydantic import Field
+
+from evosoma.math import minimum, where
+from evosoma.simd import FLOAT, Lanes, Mask, Pointer, in_lane, inline, load, view
+from evosoma.simd.narrow import narrow
+from evosoma.tasks.bridge import GymnasiumTask
+from evosoma.tasks.physics.ground import GROUND, HEIGHTS, cast
+from evosoma.tasks.physics.impacts import set_out
+from evosoma.tasks.physics.joints import forget_joint, joint_angle
+from evosoma.tasks.physics.pairs import pair_up, refit
+from evosoma.tasks.physics.plane import minus, rotated, rotation
+from evosoma.tasks.task import Kernels, LaneTask, Task
+from evosoma.tasks.walker.robot import HULL, HULL_CENTRE, JOINTS, LIMBS, SPAWN, START, STATE, WIDTH, assemble
+from evosoma.tasks.walker.terrain import SCALE, SPACING, draw_course
+from evosoma.tasks.walker.world import TICK, advance, joined
+
+TORQUE = 80.0  # N·m at full action
+HIP_SPEED, KNEE_SPEED = 4.0, 6.0  # rad/s
+MAX_PUSH = 5.0  # N on the hull in the first step
+FINISH = (HEIGHTS - 10) * SPACING  # m
+
+PROGRESS_REWARD = 130 / SCALE  # a metre
+TILT_COST = 5.0  # a radian
+EFFORT_COST = 0.00035 * TORQUE  # a step, for each motor at full action
+FALL_REWARD = -100.0
+
+RAYS, LIDAR_RANGE = 10, 160 / SCALE  # m
+_RAY_LANES = 16
+_RAY_ANGLES = 0.15 * np.arange(_RAY_LANES)  # rad from straight down, whatever the hull's tilt
+_RAY_X, _RAY_Y = (np.float32(LIDAR_RANGE * part) for part in (np.sin(_RAY_ANGLES), -np.cos(_RAY_ANGLES)))
+SPIN_GAIN, FORWARD_GAIN, UPWARD_GAIN = 2 * TICK, 6 * TICK, 4 * TICK  # from rad/s and m/s to observations
+_FIRST_LEG, _PER_LEG, _FIRST_RAY = 4, 5, 14  # places in an observation
+_GROUND_WORDS = GROUND.itemsize // FLOAT.itemsize
+
+
+@inline
+def reset(state: Pointer, lane: int, start: Pointer) -> None:
+    walker, ground, drawn = narrow(state, lane), view(state.ground[lane], FLOAT), view(start.ground, FLOAT)
+    for i in range(_GROUND_WORDS):
+        ground[i] = drawn[i]
+    for j in range(JOINTS):
+        forget_joint(walker.joint[j])
+    for i in range(LIMBS):
+        limb, body = walker.limb[i], walker.limb[i].body
+        body.x, body.y, body.angle = SPAWN[i]
+        body.vx = body.vy = body.spin = limb.grounded = limb.struck = limb.pairs = limb.memories = 0.0
+        limb.left = np.inf  # so that any pose is out of bounds
+        set_out(limb)
+        refit(limb, state.shape[i])
+        pair_up(limb, state.ground[lane])
+    hull = walker.limb[HULL].body
+    hull.vx = TICK * start.push * hull.inverse_mass
+    for leg in range(2):
+        in_lane(state, lane).strength[leg] = start.strength[leg]
+
+
+@inline
+def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
+    hull = state.limb[HULL].body
+    reward = TILT_COST * abs(hull.angle)
+    for j in range(JOINTS):
+        joint, effort = state.joint[j], minimum(abs(action[j]), 1.0)
+        speed = KNEE_SPEED if j & 1 else HIP_SPEED
+        joint.motor_speed = where(action[j] > 0.0, speed, -speed)
+        joint.max_torque = TORQUE * effort * state.strength[j >> 1]
+        reward -= EFFORT_COST * effort
+    advance(state, live)
+    x, state.y = minus((hull.x, hull.y), rotated(rotation(hull.angle), HULL_CENTRE))
+    reward += PROGRESS_REWARD * (x - state.x) - TILT_COST * abs(hull.angle)
+    state.x = x
+    fallen = (state.limb[HULL].struck > 0.0) | (x < 0.0)
+    return where(fallen, FALL_REWARD, reward), fallen | (x > FINISH)
+
+
+@inline
+def observe(state: Pointer, lane: int, observation: Pointer) -> None:
+    walker = in_lane(state, lane)
+    hull = walker.limb[HULL].body
+    observation[0], observation[1] = hull.angle, SPIN_GAIN * hull.spin
+    observation[2], observation[3] = FORWARD_GAIN * hull.vx, UPWARD_GAIN * hull.vy
+    for leg in range(2):
+        senses = observation + (_FIRST_LEG + _PER_LEG * leg)
+        hip, _, thigh = joined(walker, 2 * leg)
+        knee, _, shin = joined(walker, 2 * leg + 1)
+        senses[0], senses[1] = joint_angle(hip, hull, thigh), (thigh.spin - hull.spin) * (1 / HIP_SPEED)
+        senses[2], senses[3] = joint_angle(knee, thigh, shin) + 1.0, (shin.spin - thigh.spin) * (1 / KNEE_SPEED)
+        senses[4] = walker.limb[2 * leg + 2].grounded
+    rays = load(view(_RAY_X), _RAY_LANES), load(view(_RAY_Y), _RAY_LANES)
+    clear = cast(state.ground[lane], walker.x, walker.y, rays, LIDAR_RANGE)
+    for i in range(RAYS):
+        observation[_FIRST_RAY + i] = clear[i]
+
+
+class Walker(LaneTask):
+    """Walk on two legs over uneven ground: a twin of Gymnasium's BipedalWalker-v3."""
+
+    original: ClassVar[str] = "BipedalWalker-v3"
+    original_steps: ClassVar[int] = 1600
+    obstacles: ClassVar[bool] = False
+
+    steps: int = Field(1600, ge=1, le=10_000_000, description="The longest episode.")
+    weak_leg: Literal["none", "left", "right", "random"] = Field(
+        "none", description='The leg whose motors are weakened; "random" draws one for each episode.'
+    )
+    weak_strength: float = Field(0.5, ge=0, le=1, description="The share of its torque that a weak leg keeps.")
+
+    def spaces(self) -> tuple[Box, Box]:
+        leg = [np.pi, 5, np.pi, 5, 5]
+        high = np.array([np.pi, 5, 5, 5, *leg, *leg, *RAYS * [1]], np.float32)
+        low = -high
+        low[[_FIRST_LEG + _PER_LEG - 1, _FIRST_RAY - 1]] = 0
+        return Box(low, high), Box(-1, 1, (JOINTS,), np.float32)
+
+    def typical_observation(self) -> tuple[np.ndarray, np.ndarray]:
+        flat = np.minimum(0.36 / np.cos(_RAY_ANGLES[:RAYS]), 1)
+        centre = np.array([0, 0, 0.2, 0, *2 * [0.2, 0, 0.2, 0, 0.3], *flat])
+        return centre, np.array([0.5, 0.1, 0.5, 0.3, *2 * [1, 1, 1, 1, 1], *RAYS * [1]])
+
+    def judge(self) -> tuple[Task, float] | None:
+        """Gymnasium has no weak legs and no other time limit, so with either the twin is its own judge."""
+        if self.weak_leg != "none" or self.steps != self.original_steps:
+            return None
+        return GymnasiumTask(name=self.original), 80.0
+
+    def kernels(self) -> Kernels:
+        return Kernels(WIDTH, STATE, START, reset, step, observe, settles=True)
+
+    def draw_start(self, rng: np.random.Generator, start: np.ndarray) -> None:
+        draw_course(rng, start, self.obstacles)
+        start["push"], start["strength"] = rng.uniform(-MAX_PUSH, MAX_PUSH), 1
+        if self.weak_leg != "none":
+            leg = rng.integers(2) if self.weak_leg == "random" else ("left", "right").index(self.weak_leg)
+            start["strength"][0, leg] = self.weak_strength
+
+    def prepare(self, state: np.ndarray, training: bool) -> None:
+        assemble(state)
+
+
+class WalkerHardcore(Walker):
+    """The walker among stumps, pits and stairs: a twin of BipedalWalkerHardcore-v3."""
+
+    original: ClassVar[str] = "BipedalWalkerHardcore-v3"
+    original_steps: ClassVar[int] = 2000
+    obstacles: ClassVar[bool] = True
+
+    steps: int = Field(2000, ge=1, le=10_000_000, description="The longest episode.")
