@@ -27,7 +27,7 @@ _WIDTH = 4  # As fast as a scalar on every CPU. LLVM's x86 back end crashes on m
 class _NarrowType(PointerType):
     def __init__(self, element: np.dtype) -> None:
         super().__init__(element, single=True)
-        self.name = f"Narrow{self.name}"
+        self.name: str = f"Narrow{self.name}"
 
     def content(self, dtype: np.dtype) -> Any:
         if dtype.names == ("lane",):

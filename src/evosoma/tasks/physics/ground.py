@@ -1,7 +1,5 @@
 """Static ground: a chain of thin edges over evenly spaced heights, and upright boxes. Each lane has its own."""
 
-import numpy as np
-
 from evosoma.math import minimum, where
 from evosoma.simd import FLOAT, INT, Lanes, Pointer, inline, record
 from evosoma.tasks.physics.plane import Vector, cross
@@ -32,7 +30,7 @@ def _nearer(fraction: Lanes, rays: Vector, a: Vector, b: Vector) -> Lanes:
 
 
 @inline
-def cast(ground: Pointer, x: np.float32, y: np.float32, rays: Vector, reach: float) -> Lanes:
+def cast(ground: Pointer, x: float, y: float, rays: Vector, reach: float) -> Lanes:
     """The share of each ray from (x, y) that is clear. Rays point down and to the right, by at most `reach`."""
     fraction = 0.0 * rays[0] + 1.0
     first, end = edges_between(ground, x, x + reach)

@@ -37,24 +37,24 @@ def draw_course(rng: np.random.Generator, starts: np.ndarray, obstacles: bool) -
                 slope += (2 * rng.random() - 1) / SCALE
             y += slope
         elif kind == STUMP and not along:
-            columns = rng.integers(1, 3)
+            columns = int(rng.integers(1, 3))
             _add_box(ground, i, columns, y, y + columns * SPACING)
         elif kind == PIT and not along:
-            columns = rng.integers(3, 5) + 2
+            columns = int(rng.integers(3, 5)) + 2
             _add_box(ground, i, 1, y - PIT_DEPTH * SPACING, y)
             _add_box(ground, i + columns - 2, 1, y - PIT_DEPTH * SPACING, y)
         elif kind == PIT:
             y = base - PIT_DEPTH * SPACING if along < columns - 1 else base
         elif kind == STAIRS and not along:
             rise = 1 if rng.random() > 0.5 else -1
-            columns = TREAD * rng.integers(3, 5)
+            columns = TREAD * int(rng.integers(3, 5))
             for stair in range(columns // TREAD):
                 _add_box(ground, i + stair * TREAD, TREAD, y + (stair * rise - 1) * SPACING, y + stair * rise * SPACING)
         elif kind == STAIRS:
             y = base + (along - rise) / TREAD * rise * SPACING
         ground.x[i], ground.y[i] = i * SPACING, y
         if along == columns - 1:
-            first, columns, base = i + 1, rng.integers(SHORTEST_GRASS, LONGEST_GRASS + 1), y
-            kind = rng.integers(STUMP, PIT + 1) if obstacles and kind == GRASS else GRASS
+            first, columns, base = i + 1, int(rng.integers(SHORTEST_GRASS, LONGEST_GRASS + 1)), y
+            kind = int(rng.integers(STUMP, PIT + 1)) if obstacles and kind == GRASS else GRASS
     for _ in range(CLOUD_DRAWS):
         rng.random()
