@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evosoma.simd import FLOAT, NATIVE, lanes, record
+from evosoma.simd import FLOAT, INT, NATIVE, lanes, record
 from evosoma.tasks.physics.bodies import mass_of
 from evosoma.tasks.physics.ground import GROUND
 from evosoma.tasks.physics.joints import joint_record
@@ -51,6 +51,7 @@ STATE = record(
     strength=(_LANES, 2),
     joint=(joint_record(WIDTH), JOINTS),
     limb=(limb_record(WIDTH), LIMBS),
+    limbs=INT,  # Loops over a constant would be unrolled, which triples the time to compile.
     shape=(SHAPE, LIMBS),
     ground=(GROUND, WIDTH),
 )
@@ -63,6 +64,7 @@ def assemble(state: np.ndarray) -> None:
         for name, value in values.items():
             records[name]["lane"] = value
 
+    state["limbs"] = LIMBS
     for i, part in enumerate(_PARTS):
         mass = mass_of(part.corners, density=part.density)
         state["shape"][:, i] = shape_of(part.corners - mass.centre)

@@ -18,7 +18,6 @@ from evosoma.tasks.walker.robot import (
     LEFT_KNEE,
     LEFT_SHIN,
     LEFT_THIGH,
-    LIMBS,
     RIGHT_HIP,
     RIGHT_KNEE,
     RIGHT_SHIN,
@@ -86,7 +85,7 @@ def _solve_velocities(state: Pointer) -> None:
 def _solve_positions(state: Pointer, moving: Mask) -> None:
     for _ in range(POSITION_ITERATIONS):
         wrong = moving & False
-        for i in range(LIMBS):
+        for i in range(state.limbs):
             wrong |= correct_contacts(state.limb[i], moving, CORRECTION_RATE, ALLOWED_DEPTH)
         for n in range(JOINTS):
             joint, a, b = joined(state, _in_order(n))
@@ -98,7 +97,7 @@ def _solve_positions(state: Pointer, moving: Mask) -> None:
 
 @inline
 def advance(state: Pointer, live: Mask) -> None:
-    for i in range(LIMBS):
+    for i in range(state.limbs):
         limb, k = state.limb[i], 0
         limb.pairs, limb.contacts = where(live, limb.pairs, 0.0), 0.0
         turn = rotation(limb.body.angle)
@@ -108,9 +107,9 @@ def advance(state: Pointer, live: Mask) -> None:
         limb.body.vy -= TICK * GRAVITY
         set_out(limb)
     _solve_velocities(state)
-    for i in range(LIMBS):
+    for i in range(state.limbs):
         remember(state.limb[i])
         drift(state.limb[i].body, TICK)
     _solve_positions(state, live)
-    for i in range(LIMBS):
+    for i in range(state.limbs):
         sweep(state.limb[i], state.shape[i], state.ground, live, TICK, VELOCITY_ITERATIONS)
