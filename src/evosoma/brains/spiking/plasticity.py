@@ -1,0 +1,78 @@
+"""Spike-timing-dependent plasticity, with latest-spike pairing and soft bounds. Weights here are magnitudes.
+
+A neuron's spike changes all its incoming synapses, but a weight matters only when a spike next crosses it. So an
+assembly's spikes stay *pending*: a row catches up with them at its next arrival, and `settle` does the other rows just
+before a neuron could have a second spike pending. The weights are those of updating at once, for one pass a volley.
+"""
+
+import numpy as np
+
+from evosoma.brains.spiking.network import CAUSAL_WINDOW, NEVER, REFRACTORY, ROW, WIDTH
+from evosoma.math import maximum, where
+from evosoma.simd import FLOAT, Lanes, Pointer, bits, inline, load, routine, view
+from evosoma.simd.words import lowest_bit
+
+ANTICAUSAL_WINDOW = 20  # ms
+CORRELATION_WINDOW = 20  # ms to either side
+UNCORRELATED_LOSS = 0.25  # of the inhibitory rate
+NOT_PENDING = 2 * NEVER  # ms: before the latest arrival even of a row that has had none
+
+
+@inline
+def excitatory_after_spikes(net: Pointer, target: Pointer, weight: Lanes, arrived_at: np.float32) -> Lanes:
+    """Growth for each pending spike that closely followed the row's latest arrival."""
+    lead = min(max(target.first_pending - int(arrived_at), -REFRACTORY), CAUSAL_WINDOW)
+    lag = target.pending_at - arrived_at
+    gain = target.pending_decay * (net.growth * net.causal[REFRACTORY + lead])
+    return where((lag >= 0) & (lag < CAUSAL_WINDOW), weight + gain * (1 - weight), weight)
+
+
+@inline
+def excitatory_after_arrival(net: Pointer, target: Pointer, weight: Lanes, now: np.float32) -> Lanes:
+    """Loss for arriving just too late."""
+    lateness = maximum(1 - (now - target.fired_at) * (1 / ANTICAUSAL_WINDOW), 0)
+    return weight - lateness * net.loss * (weight - net.least_weight)
+
+
+@inline
+def _correlate(net: Pointer, weight: Lanes, gap: Lanes) -> Lanes:
+    """The inhibitory window. A gap that is negative, or reaches back to NEVER, is no pair of spikes."""
+    change = where(gap <= CORRELATION_WINDOW, 1 - weight, UNCORRELATED_LOSS * (net.least_weight - weight))
+    return where((gap >= 0) & (gap < -NEVER / 2), weight + net.inhibitory_rate * change, weight)
+
+
+@inline
+def inhibitory_after_spikes(net: Pointer, target: Pointer, weight: Lanes, arrived_at: np.float32) -> Lanes:
+    return _correlate(net, weight, target.pending_at - arrived_at)
+
+
+@inline
+def inhibitory_after_arrival(net: Pointer, target: Pointer, weight: Lanes, now: np.float32) -> Lanes:
+    return _correlate(net, weight, now - target.fired_at)
+
+
+@inline
+def _arrived_between(arrived_at: Pointer, first: int, end: int, after: float, until: float) -> int:
+    """The bit set of the rows from `first`, at most WIDTH of them, whose latest arrival lies in (after, until]."""
+    times = load(arrived_at + first, WIDTH)
+    return bits((times > after) & (times <= until)) & ((1 << min(end - first, WIDTH)) - 1)
+
+
+@routine
+def settle(net: Pointer, target: Pointer) -> None:
+    """Bring every row of an assembly up to date with its pending spikes."""
+    weights, arrived_at = view(net.weights, ROW), view(net.arrived_at, FLOAT)
+    start, middle, end = target.rows[0], target.rows[1], target.rows[2]
+    for first in range(start, middle, WIDTH):
+        due = _arrived_between(arrived_at, first, middle, target.first_pending - CAUSAL_WINDOW, target.last_pending)
+        while due:
+            row = first + lowest_bit(due)
+            weights[row] = excitatory_after_spikes(net, target, weights[row], arrived_at[row])
+            due &= due - 1
+    for first in range(middle, end, WIDTH):
+        due = _arrived_between(arrived_at, first, end, NEVER, target.last_pending)
+        while due:
+            row = first + lowest_bit(due)
+            weights[row] = inhibitory_after_spikes(net, target, weights[row], arrived_at[row])
+            due &= due - 1
+    target.pending_at, target.last_pending = NOT_PENDING, int(NEVER)
