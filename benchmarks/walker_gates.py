@@ -31,9 +31,13 @@ def start():
 def step():
     for task in both.ORIGINALS:
         walkers = [both.outside_policy(path) for path in sorted(both.POLICIES.glob("*biped*.json"))]
-        per_walker = 10 if "hardcore" in task else 2
-        for name, policies in {"random": map(both.random_policy, range(20)), "walking": walkers * per_walker}.items():
-            episodes = [both.one_step_errors(task, seed, policy, 1000) for seed, policy in enumerate(policies)]
+        cases = {
+            "random actions": [(both.random_policy(seed), 1000) for seed in range(20)],
+            "outside walkers": [(walker, 1000) for walker in walkers * 4],
+            "dropped along the course": [(both.random_policy(seed), 100, 5 + 0.7 * seed) for seed in SEEDS],
+        }
+        for name, arguments in cases.items():
+            episodes = [both.one_step_errors(task, seed, *each) for seed, each in enumerate(arguments)]
             if episodes:
                 errors = np.concatenate(episodes)
                 median, high, top = np.percentile(errors[:, :24].max(axis=1), [50, 90, 99])

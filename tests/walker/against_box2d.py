@@ -80,13 +80,24 @@ def opening_errors(task, seeds, steps=5):
     return np.abs(errors)
 
 
-def one_step_errors(task, seed, policy, steps=2000):
+def drop(real, metres):
+    """Move a real walker along its course, to above whatever is there."""
+    walker = real.unwrapped
+    x = walker.hull.position.x + metres
+    near = [y for body in walker.terrain for at, y in body.fixtures[0].shape.vertices if abs(at - x) < 2]
+    for body in (walker.hull, *walker.legs):
+        body.position += (metres, max(near) + 0.3 - walker.terrain_y[0])
+
+
+def one_step_errors(task, seed, policy, steps, ahead=0):
     """The differences in the 24 observations, the reward and the ending, a row for each step of a real episode.
 
     The twin's bodies are put in the real ones' poses and velocities before each step. It keeps its own warm start.
     """
     real, twin, theirs, _ = started(task, seed)
     state, errors = state_of(twin), []
+    if ahead:
+        drop(real, ahead)
     for _ in range(steps):
         walker = real.unwrapped
         for body, copy in zip([walker.hull, *walker.legs], state["limb"]["body"]):
@@ -94,6 +105,7 @@ def one_step_errors(task, seed, policy, steps=2000):
             for name, value in zip(("x", "y", "angle", "vx", "vy", "spin"), values):
                 copy[name]["lane"][0] = value
         state["x"]["lane"][0] = walker.hull.position.x
+        walker.prev_shaping = 130 * walker.hull.position.x / 30 - 5 * abs(walker.hull.angle)
         action = policy(theirs)
         ours, our_reward, our_end, *_ = twin.step(action)
         theirs, reward, terminated, truncated, _ = real.step(action)

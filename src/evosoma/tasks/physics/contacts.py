@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from evosoma.math import clip, maximum, minimum, where
 from evosoma.simd import Lanes, Mask, Pointer, any_lane, inline, routine
-from evosoma.tasks.physics.bodies import LINEAR_SLOP, Velocity, kicked, nudge, set_velocity, velocity
+from evosoma.tasks.physics.bodies import LINEAR_SLOP, Velocity, nudge, set_velocity, velocity
 from evosoma.tasks.physics.manifolds import TOUCH
 from evosoma.tasks.physics.plane import Vector, cross, dot, either, minus, plus, rotated, rotation, times
 
@@ -32,9 +32,10 @@ def _located(body: Pointer, turn: Vector, contact: Pointer, point: Pointer) -> t
 
 
 @inline
-def _kicked(limb: Pointer, contact: Pointer, v: Velocity, normal: Lanes, friction: Lanes, moment: Lanes) -> Velocity:
-    x, y = rotated((contact.normal_x, contact.normal_y), (normal, -friction))
-    return kicked(limb.body, v, x, y, moment)
+def _shoved(body: Pointer, v: Velocity, direction: Vector, arm: Lanes, impulse: Lanes) -> Velocity:
+    """The impulse comes last in each product, since it is known last."""
+    x, y = times(body.inverse_mass, direction)
+    return Velocity(v.x + x * impulse, v.y + y * impulse, v.spin + body.inverse_inertia * arm * impulse)
 
 
 @routine
@@ -67,8 +68,8 @@ def prepare_contacts(limb: Pointer, warm: bool) -> Plan:
             mass = 1.0 / (body.inverse_mass + body.inverse_inertia * point.friction_arm * point.friction_arm)
             point.friction_mass = where(solved, mass, 0.0)
             point.normal, point.friction = either(solved & warm, (point.normal, point.friction), (0.0, 0.0))
-            moment = point.normal * point.normal_arm + point.friction * point.friction_arm
-            v = _kicked(limb, contact, v, point.normal, point.friction, moment)
+            v = _shoved(body, v, (contact.normal_x, contact.normal_y), point.normal_arm, point.normal)
+            v = _shoved(body, v, (contact.normal_y, -contact.normal_x), point.friction_arm, point.friction)
         twofold |= any_lane(two) << count
         count += 1
     set_velocity(body, v)
@@ -79,8 +80,9 @@ def prepare_contacts(limb: Pointer, warm: bool) -> Plan:
 def _rub(limb: Pointer, point: Pointer, sliding: Lanes, spin: Lanes) -> tuple[Lanes, Lanes]:
     """The change in a point's friction impulse, and the spin after it."""
     most = limb.friction * point.normal
-    impulse = clip(point.friction - point.friction_mass * (sliding + spin * point.friction_arm), -most, most)
-    change, point.friction = impulse - point.friction, impulse
+    wanted = -point.friction_mass * point.friction_arm * spin - point.friction_mass * sliding
+    change = clip(wanted, -most - point.friction, most - point.friction)
+    point.friction += change
     return change, spin + limb.body.inverse_inertia * point.friction_arm * change
 
 
@@ -96,24 +98,24 @@ def push_contacts(limb: Pointer, plan: Plan, v: Velocity) -> Velocity:
         if twofold:
             more, spin = _rub(limb, second, sliding + limb.body.inverse_mass * friction, spin)
             friction += more
+        x, y = times(limb.body.inverse_mass, normal)
+        v = Velocity(v.x + y * friction, v.y - x * friction, spin)
         first_rising = rising + spin * first.normal_arm
-        wanted = first.normal - contact.first_mass * first_rising
-        change = 0.0 * wanted
+        wanted, pressure = -contact.first_mass * first_rising, first.normal
         if twofold:
             # The second impulse solves the two-point complementarity problem with the first either free or zero.
             # Their coupling's sign tells which of the two binds.
             second_rising = rising + spin * second.normal_arm
-            shared = second.normal - contact.block_first * first_rising - contact.block_second * second_rising
-            alone = second.normal + contact.second_coupling * first.normal - contact.second_mass * second_rising
-            impulse = maximum(where(contact.second_coupling > 0.0, minimum(shared, alone), maximum(shared, alone)), 0.0)
-            change, second.normal = impulse - second.normal, impulse
+            shared = -contact.block_first * first_rising - contact.block_second * second_rising
+            alone = contact.second_coupling * pressure - contact.second_mass * second_rising
+            change = where(contact.second_coupling > 0.0, minimum(shared, alone), maximum(shared, alone))
+            change = maximum(change, -second.normal)
+            second.normal += change
             wanted -= contact.first_coupling * change
-            spin += limb.body.inverse_inertia * second.normal_arm * change
-        impulse = maximum(wanted, 0.0)
-        first_change, first.normal = impulse - first.normal, impulse
-        v = _kicked(
-            limb, contact, Velocity(v.x, v.y, spin), first_change + change, friction, first.normal_arm * first_change
-        )
+            v = _shoved(limb.body, v, normal, second.normal_arm, change)
+        change = maximum(wanted, -pressure)
+        first.normal += change
+        v = _shoved(limb.body, v, normal, first.normal_arm, change)
     return v
 
 

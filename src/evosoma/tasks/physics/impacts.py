@@ -2,10 +2,9 @@
 moves on for the rest of the step. Its joints take no part, so each limb of each lane is a problem of its own.
 """
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
 from evosoma.simd import Mask, Pointer, any_lane, bits, inline, routine
 from evosoma.simd.narrow import narrow
+from evosoma.simd.words import lowest_bit
 from evosoma.tasks.physics.approach import may_hit, pose_at, time_of_impact
 from evosoma.tasks.physics.bodies import LINEAR_SLOP, drift, set_velocity, velocity
 from evosoma.tasks.physics.contacts import correct_contacts, prepare_contacts, push_contacts
@@ -92,7 +91,7 @@ def sweep(limb: Pointer, shape: Pointer, grounds: Pointer, live: Mask, tick: flo
     """Finish a step of `tick` seconds, in which the limb has moved from its last pose."""
     lanes = bits(refit(limb, shape) & live)
     while lanes:
-        lane = trailing_zeros(lanes)
+        lane = lowest_bit(lanes)
         pair_up(narrow(limb, lane), grounds[lane])
         lanes &= lanes - 1
     last_turn, turn, i = rotation(limb.last_angle), rotation(limb.body.angle), 0
@@ -100,6 +99,6 @@ def sweep(limb: Pointer, shape: Pointer, grounds: Pointer, live: Mask, tick: flo
         lanes |= bits(may_hit(limb, limb.pair[i], shape, last_turn, turn, limb.pairs > i))
         i += 1
     while lanes:
-        lane = trailing_zeros(lanes)
+        lane = lowest_bit(lanes)
         _resolve(narrow(limb, lane), shape, grounds[lane], tick, iterations)
         lanes &= lanes - 1

@@ -92,18 +92,22 @@ def prepare_joint(
 
 @inline
 def push_joint(joint: Pointer, a: Pointer, b: Pointer, va: Velocity, vb: Velocity) -> tuple[Velocity, Velocity]:
-    """One velocity iteration: the motor, then the pin with the limit."""
-    wanted = joint.motor_impulse + joint.motor_mass * joint.motor_speed - joint.motor_mass * (vb.spin - va.spin)
+    """One velocity iteration: the motor, then the pin with the limit.
+
+    Both answer the same velocities, which shortens the chain of dependent instructions by a third. That is exact,
+    because what the motor adds to the twist only shifts the range that the limit allows.
+    """
+    turning = vb.spin - va.spin
+    wanted = joint.motor_impulse + joint.motor_mass * joint.motor_speed - joint.motor_mass * turning
     motor = clip(wanted, -joint.motor_most, joint.motor_most)
-    twist, joint.motor_impulse = motor - joint.motor_impulse, motor
-    va = Velocity(va.x, va.y, va.spin - a.inverse_inertia * twist)
-    vb = Velocity(vb.x, vb.y, vb.spin + b.inverse_inertia * twist)
+    driven, joint.motor_impulse = motor - joint.motor_impulse, motor
 
     slip_x = va.x - vb.x + vb.spin * joint.by - va.spin * joint.ay
     slip_y = va.y - vb.y - vb.spin * joint.bx + va.spin * joint.ax
-    turning = vb.spin - va.spin + joint.lever_x * slip_x + joint.lever_y * slip_y
-    limit = clip(joint.limit_impulse - joint.limit_mass * turning, joint.least, joint.most)
-    twist, joint.limit_impulse = limit - joint.limit_impulse, limit
+    locking = -joint.limit_mass * (turning + joint.lever_x * slip_x + joint.lever_y * slip_y)
+    unlimited = driven - joint.limit_impulse
+    twist = clip(locking, unlimited + joint.least, unlimited + joint.most)
+    joint.limit_impulse = twist - unlimited
     x = joint.mass_xx * slip_x + joint.mass_xy * slip_y - joint.lever_x * twist
     y = joint.mass_xy * slip_x + joint.mass_yy * slip_y - joint.lever_y * twist
     joint.impulse_x += x

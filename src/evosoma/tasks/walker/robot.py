@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evosoma.simd import FLOAT, INT, NATIVE, lanes, record
+from evosoma.simd import FLOAT, INT, lanes, record
 from evosoma.tasks.physics.bodies import mass_of
 from evosoma.tasks.physics.ground import GROUND
 from evosoma.tasks.physics.joints import joint_record
 from evosoma.tasks.physics.limbs import SHAPE, limb_record, shape_of
 from evosoma.tasks.walker.terrain import LEVEL, SCALE, SPACING, START_PAD
 
-WIDTH = 2 * NATIVE  # The solver is one long chain of dependent steps: a second vector fills the first one's waits.
+WIDTH = 16  # Wider is no faster on AVX-512: every lane pays for the contacts and the iterations of the busiest.
 
 HULL, LEFT_THIGH, LEFT_SHIN, RIGHT_THIGH, RIGHT_SHIN = range(LIMBS := 5)
 LEFT_HIP, LEFT_KNEE, RIGHT_HIP, RIGHT_KNEE = range(JOINTS := 4)
