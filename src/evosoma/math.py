@@ -8,7 +8,21 @@ import numpy as np
 from evosoma.simd import Lanes, Mask, inline
 from evosoma.simd.vectors import primitive
 
-__all__ = ["clip", "cos", "exp", "floor", "maximum", "minimum", "nearest", "sigmoid", "sin", "sqrt", "tanh", "where"]
+__all__ = [
+    "clip",
+    "cos",
+    "exp",
+    "floor",
+    "log",
+    "maximum",
+    "minimum",
+    "nearest",
+    "sigmoid",
+    "sin",
+    "sqrt",
+    "tanh",
+    "where",
+]
 
 
 @primitive
@@ -49,6 +63,12 @@ def nearest(x: Lanes) -> Lanes:
 def power_of_two(whole: Lanes) -> Lanes:
     """For whole numbers from -126 to 127."""
     return np.exp2(whole)
+
+
+@primitive
+def exponent(x: Lanes) -> Lanes:
+    """The whole part of log₂|x|."""
+    return floor(np.log(abs(x)) * (1 / np.log(2)).item())
 
 
 @inline
@@ -101,3 +121,14 @@ def exp(x: Lanes) -> Lanes:
     r = (x - whole * 0.693359375) + whole * 2.12194440e-4  # ln 2 in two parts
     series = (((((r * (1 / 720) + 1 / 120) * r + 1 / 24) * r + 1 / 6) * r + 0.5) * r + 1.0) * r + 1.0
     return series * power_of_two(where(whole == whole, whole, 0.0))
+
+
+@inline
+def log(x: Lanes) -> Lanes:
+    """The error is under 3e-7 · max(1, |log x|). x is raised to 1e-37 if it is below, so that a negative gives -85."""
+    x = clip(x, 1e-37, 1e37)
+    whole = exponent(where(x == x, x, 1.0) * 1.41421356)
+    near_one = x * power_of_two(-whole)
+    u = (near_one - 1.0) / (near_one + 1.0)
+    s = u * u
+    return whole * 0.69314718056 + u * (((s * (2 / 7) + 2 / 5) * s + 2 / 3) * s + 2.0)

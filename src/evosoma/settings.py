@@ -10,8 +10,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from evosoma.errors import InputError, suggestion
 
 MAX_GENES = 2_000_000
+MAX_WEIGHTS = 40_000_000
 MAX_POPULATION = 65_536
 MAX_LAYER = 4_096
+MAX_INPUTS = 65_536
 MAX_LAYERS = 16
 MAX_EPISODES = 1_000_000  # played at once: in a generation, a validation or an evaluation
 MAX_SEED = 2**63 - 1  # the largest TOML integer

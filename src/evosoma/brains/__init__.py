@@ -3,9 +3,16 @@
 from typing import Any
 
 BRAINS: dict[str, Any] = {
-    "recurrent": "evosoma.brains.designs:Recurrent",
-    "simple": "evosoma.brains.designs:Simple",
-    "small": "evosoma.brains.designs:Small",
-    "same": "evosoma.brains.designs:Same",
+    "recurrent": "evosoma.brains.network.designs:Recurrent",
+    "simple": "evosoma.brains.network.designs:Simple",
+    "small": "evosoma.brains.network.designs:Small",
+    "same": "evosoma.brains.network.designs:Same",
+    "aware": "evosoma.brains.network.designs:Aware",
+    "joint": "evosoma.brains.network.designs:Joint",
+    "masked": "evosoma.brains.network.designs:Masked",
+    "hebbian": "evosoma.brains.network.designs:Hebbian",
+    "hebbian-neuron": "evosoma.brains.network.designs:HebbianByNeuron",
+    "reservoir": "evosoma.brains.network.designs:Reservoir",
+    "shared": "evosoma.brains.network.designs:Shared",
     "spiking": "evosoma.brains.spiking:Spiking",
 }

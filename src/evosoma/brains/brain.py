@@ -5,9 +5,8 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 from gymnasium import Space
 
+from evosoma.arrays import Arrays
 from evosoma.settings import Settings
-
-Arrays = dict[str, np.ndarray]
 
 
 class Mind(Protocol):
@@ -22,6 +21,10 @@ class Brain:
     """All that the individuals of a run share. A genome is a float32 vector of `genes` numbers."""
 
     genes: int
+    senses: int = 0
+    """Inputs that it normalises. Their centres, then their spreads, follow the genes in a genome."""
+    hears_reward: bool = False
+    """Whether its mind has `reward(value)`, to be called after each step."""
     frozen: Arrays
     """What was drawn at random once. Agents and checkpoints store it, and `Design.build` takes it back."""
 

@@ -7,6 +7,7 @@ from evosoma.settings import look_up
 SEARCHES: dict[str, Any] = {
     "cmaes": "evosoma.search.cmaes:CMAES",
     "sep-cmaes": "evosoma.search.separable:SeparableCMAES",
+    "lm-maes": "evosoma.search.lmmaes:LMMAES",
     "openes": "evosoma.search.openes:OpenES",
     "ga": "evosoma.search.genetic:GA",
     "tournament": "evosoma.search.tournament:TournamentGA",

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
+from evosoma.arrays import Arrays, fitting
 from evosoma.errors import EvosomaError, InputError
+from evosoma.search.blas import one_thread
 from evosoma.seeds import Purpose, generator
 from evosoma.settings import MAX_GENES, MAX_POPULATION, MAX_SEED, Settings, validated
 
@@ -15,6 +17,10 @@ MAX_MEMORY = 4 * 2**30  # bytes that one search may need
 
 class SearchSettings(Settings):
     population: int = Field(128, ge=2, le=MAX_POPULATION, description="Candidates in a generation.")
+
+
+class SigmaSettings(SearchSettings):
+    sigma: float = Field(0.1, gt=0, le=1e12, description="The spread of the first candidates about the start.")
 
 
 class Search:
@@ -55,7 +61,7 @@ class Search:
             raise InputError(
                 f"{cls.__name__} with {genes:,} genes and a population of {settings.population:,} needs about "
                 f"{needed / 2**30:,.1f} GB, and the limit is {MAX_MEMORY // 2**30} GB; use a smaller brain or "
-                + ('the search "sep-cmaes" or "openes"' if lighter else "population")
+                + ('the search "lm-maes", "sep-cmaes" or "openes"' if lighter else "population")
             )
 
     def start(self) -> None:
@@ -76,7 +82,8 @@ class Search:
     def ask(self) -> np.ndarray:
         """The generation's candidates, one a row, read-only. Until `tell`, it gives the same ones again."""
         if self._asked is None:
-            self._asked = self.sample(generator(self.seed, Purpose.SEARCH, self.generation))
+            with one_thread():
+                self._asked = self.sample(generator(self.seed, Purpose.SEARCH, self.generation))
             self._asked.flags.writeable = False
         return self._asked
 
@@ -92,21 +99,25 @@ class Search:
                 f"every fitness of generation {self.generation + 1} is NaN; "
                 "look for an overflow in the task or the brain, or lower sigma"
             )
-        self.update(self._asked, np.where(np.isnan(scores), -np.inf, scores))
+        with one_thread():
+            self.update(self._asked, np.where(np.isnan(scores), -np.inf, scores))
         self._asked, self.generation = None, self.generation + 1
 
-    def state(self) -> dict[str, np.ndarray]:
+    def state(self) -> Arrays:
         """What `restore` needs. The arrays are not copies: save them before the next `tell`."""
         return {name: np.asarray(getattr(self, name)) for name in ("mean", "generation", *self.stored)}
 
-    def restore(self, state: dict[str, np.ndarray]) -> None:
+    def restore(self, state: Arrays) -> None:
         """Continue where a search with the same settings and seed was."""
-        for name, own in self.state().items():
-            if name not in state or (state[name].shape, state[name].dtype) != (own.shape, own.dtype):
-                raise InputError(f'the stored "{name}" does not fit this search')
-            setattr(self, name, state[name].copy("K") if own.ndim else state[name].item())
+        for name, stored in fitting(state, self.state()).items():
+            setattr(self, name, stored.copy("K") if stored.ndim else stored.item())
         self._asked = None
 
 
 def best_first(fitness: np.ndarray) -> np.ndarray:
     return np.argsort(-fitness, kind="stable")
+
+
+def decayed(first: float, factor: float, floor: float, generation: int) -> float:
+    """A schedule that needs no end: a run that is resumed for longer equals one that was longer from the start."""
+    return max(first * factor**generation, min(first, floor), 1e-30)

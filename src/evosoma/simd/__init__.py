@@ -1,6 +1,6 @@
 """SIMD for Numba: lanes that read like scalars, named records to keep them in, and a cache that is never stale."""
 
-from evosoma.simd.compiler import call, callback, inline, kernel, routine
+from evosoma.simd.compiler import call, callback, inline, inline_with_helpers, kernel, routine
 from evosoma.simd.cpu import CPU, NATIVE
 from evosoma.simd.memory import (
     ADDRESS,
@@ -12,9 +12,11 @@ from evosoma.simd.memory import (
     in_lane,
     lanes,
     load,
+    put,
     record,
     scratch,
     store,
+    take,
     view,
 )
 from evosoma.simd.vectors import Lanes, Mask, any_lane, bits, from_bits, splat, total
@@ -37,14 +39,17 @@ __all__ = [
     "gather",
     "in_lane",
     "inline",
+    "inline_with_helpers",
     "kernel",
     "lanes",
     "load",
+    "put",
     "record",
     "routine",
     "scratch",
     "splat",
     "store",
+    "take",
     "total",
     "view",
 ]

@@ -1,9 +1,10 @@
-"""Four ways to compile a function, and the disk cache behind the two that are entry points."""
+"""Ways to compile a function, and the disk cache behind the two that are entry points."""
 
 import functools
 import hashlib
 import os
 from collections.abc import Callable
+from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
@@ -21,15 +22,30 @@ from evosoma.simd.memory import PointerType
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy"}  # x / 0 is infinite, as in lanes, rather than an exception
+_KNOWN: set[object] = set()
+_CALLBACKS: dict[object, Any] = {}  # Their machine code lives as long as they do.
 
 
 def inline(function: Function) -> Function:
     """A part of compiled code, merged into each caller. From Python it stays the plain function."""
+    _KNOWN.add(function)
     return register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+def inline_with_helpers(function: Function) -> Function:
+    """`inline` for a user's function, and for the plain functions of its own module that it calls."""
+    if function not in _KNOWN:
+        inline(function)
+        for name in function.__code__.co_names:
+            helper = function.__globals__.get(name)
+            if isinstance(helper, FunctionType) and helper.__module__ == function.__module__:
+                inline_with_helpers(helper)
+    return function
 
 
 def routine(function: Function) -> Function:
     """Like `inline`, but left to LLVM to merge or not: for large module-level functions, never for closures."""
+    _KNOWN.add(function)
     return register_jitable(**_OPTIONS)(function)
 
 
@@ -51,7 +67,7 @@ class _Cache(caching.NullCache):
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if not result.library.has_dynamic_globals:  # Such code holds addresses of this process.
-            os.makedirs(self.folder, exist_ok=True)  # noqa: PTH103
+            Path(self.folder).mkdir(parents=True, exist_ok=True)
             self._file(signature, result.codegen).save(self.name, result._reduce())
 
 
@@ -97,9 +113,6 @@ def callback(function: Callable[..., None], *parameters: np.dtype | type[int]) -
         compiled.compile()
         _CALLBACKS[key] = compiled
     return _CALLBACKS[key].address
-
-
-_CALLBACKS: dict[object, Any] = {}  # Their machine code lives as long as they do.
 
 
 @intrinsic

@@ -209,3 +209,33 @@ def gather(_: Any, pointer: Any, index: Any) -> Any:
         return result
 
     return index(pointer, index), emit
+
+
+@intrinsic(prefer_literal=True)
+def take(_: Any, pointer: Any, count: Any) -> Any:
+    """The first `count` elements behind a pointer, as a tuple."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    kind, size = pointer.content(pointer.element), pointer.element.itemsize
+    result = types.UniTuple(kind, count.literal_value) if count.literal_value else types.Tuple(())
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        items = [_read(context, builder, kind, _shift(builder, args[0], _I64(i), size)) for i in range(len(result))]
+        return context.make_tuple(builder, result, items)
+
+    return result(pointer, count), emit
+
+
+@intrinsic
+def put(_: Any, pointer: Any, values: Any) -> Any:
+    """The inverse of `take`. One value that is no tuple counts as a tuple of one."""
+    kind, size = pointer.content(pointer.element), pointer.element.itemsize
+    several = isinstance(values, types.BaseTuple)
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        for i, given in enumerate(values if several else [values]):
+            value = context.cast(builder, builder.extract_value(args[1], i) if several else args[1], given, kind)
+            _write(context, builder, kind, _shift(builder, args[0], _I64(i), size), value)
+        return context.get_dummy_value()
+
+    return types.none(pointer, values), emit

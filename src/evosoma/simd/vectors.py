@@ -120,6 +120,12 @@ def _power_of_two(builder: Any, whole: Any) -> Any:
     return builder.bitcast(builder.shl(exponent, integers(23)), whole.type)
 
 
+def _exponent(builder: Any, x: Any) -> Any:
+    integers = ir.VectorType(I32, x.type.count)
+    biased = builder.and_(builder.lshr(builder.bitcast(x, integers), integers(23)), integers(255))
+    return builder.sitofp(builder.sub(biased, integers(127)), x.type)
+
+
 def _declare_operators() -> None:
     floats, masks = (LanesType, LanesType), (MaskType, MaskType)
     for name, instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
@@ -171,6 +177,7 @@ _PRIMITIVES: dict[str, tuple[tuple[type, ...], Callable[..., Any]]] = {
     "floor": ((LanesType,), _unary("floor")),
     "nearest": ((LanesType,), _unary("rint")),
     "power_of_two": ((LanesType,), _power_of_two),
+    "exponent": ((LanesType,), _exponent),
 }
 
 

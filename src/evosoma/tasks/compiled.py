@@ -1,10 +1,13 @@
 """A lane task as machine code behind addresses, so that one loop can drive any task."""
 
 import numpy as np
+from numba.core.errors import NumbaError
 
+from evosoma.errors import InputError
 from evosoma.math import where
-from evosoma.simd import ADDRESS, FLOAT, INT, Pointer, allocate, callback, lanes, record
+from evosoma.simd import ADDRESS, FLOAT, INT, Pointer, allocate, callback, inline_with_helpers, lanes, record
 from evosoma.tasks.task import LaneTask
+from evosoma.usercode import explain
 
 LIVE, REWARD, DONE, ACTION = range(4)
 
@@ -33,7 +36,7 @@ class CompiledTask:
         self.task, self.kernels = task, task.kernels()
         self.observation_space, self.action_space = task.spaces()
         self.actions = int(np.prod(self.action_space.shape or ()))
-        reset, step, observe = self.kernels.reset, self.kernels.step, self.kernels.observe
+        reset, step, observe = map(inline_with_helpers, (self.kernels.reset, self.kernels.step, self.kernels.observe))
 
         def reset_lane(state: Pointer, lane: int, start: Pointer) -> None:
             reset(state, lane, start)
@@ -46,11 +49,14 @@ class CompiledTask:
             observe(state, lane, observation)
 
         state = self.kernels.state
-        self.callbacks = (
-            callback(reset_lane, state, int, self.kernels.start),
-            callback(step_lanes, state, lanes(self.kernels.width)),
-            callback(observe_lane, state, int, np.dtype(self.observation_space.dtype)),
-        )
+        try:
+            self.callbacks = (
+                callback(reset_lane, state, int, self.kernels.start),
+                callback(step_lanes, state, lanes(self.kernels.width)),
+                callback(observe_lane, state, int, np.dtype(self.observation_space.dtype)),
+            )
+        except NumbaError as error:
+            raise InputError(f'the task "{task.name}" cannot be compiled: {explain(error)}') from error
 
     def packs(self, count: int, training: bool) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
         """`count` PACK records, and the memory that they point to, which the caller must keep."""

@@ -25,13 +25,17 @@ class Task(Settings):
         """The centre and the spread of each observed value. They only place and scale a search's coordinates."""
         return 0.0, 1.0
 
+    def solved(self) -> float | None:
+        """The score that counts as solving it, if one is agreed."""
+        return None
+
     def judge(self) -> "tuple[Task, float] | None":
         """For a twin: the real task, which gives the reported scores, and the cost of its step in steps of the twin."""
         return None
 
 
 class Kernels(NamedTuple):
-    """The compiled side of a task: two records and three functions marked `inline` or `routine`."""
+    """The compiled side of a task: two records and three functions."""
 
     width: int
     """Episodes that run side by side, one a lane. No lane's result may depend on another's."""

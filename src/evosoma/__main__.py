@@ -1,0 +1,5 @@
+"""`python -m evosoma`."""
+
+from evosoma.cli import main
+
+main()

@@ -1,0 +1,25 @@
+"""evosoma resume"""
+
+from typing import Annotated
+
+from typer import Argument
+
+import evosoma
+from evosoma.cli import options
+
+
+def resume(
+    folder: Annotated[str, Argument(metavar="DIR", help="A run's folder.")],
+    generations: options.Generations = None,
+    episodes: options.Episodes = None,
+    minutes: options.Minutes = None,
+    workers: options.WorkerCount = None,
+    cluster: options.ClusterAddress = None,
+    imports: options.Imports = None,
+    as_json: options.AsJson = False,
+) -> str:
+    """Go on with a run exactly where it stopped."""
+    run = evosoma.resume(
+        folder, generations=generations, episodes=episodes, minutes=minutes, workers=workers, cluster=cluster
+    )
+    return options.run_results(run, as_json)

@@ -1,0 +1,90 @@
+"""Share a batch out among threads, processes or a cluster. The outcome is the same on all of them."""
+
+import functools
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Any, Self
+
+import cloudpickle
+import numpy as np
+
+from evosoma.brains.brain import Brain
+from evosoma.errors import InputError
+from evosoma.rollout import PLAYERS
+from evosoma.rollout.player import Batch, Outcome, Player
+from evosoma.settings import look_up
+from evosoma.tasks.task import Task
+
+MAX_WORKERS = 1024
+
+
+def player_for(task: Task, brain: Brain) -> Player:
+    return look_up("player", PLAYERS, task.player)(task, brain)
+
+
+def worker_count(workers: int | None) -> int:
+    """By default, every core that this process may use."""
+    if workers is None:
+        from loky import cpu_count
+
+        return cpu_count()
+    if not isinstance(workers, int) or not 1 <= workers <= MAX_WORKERS:
+        raise InputError(f"workers is {workers!r}, but should be from 1 to {MAX_WORKERS}")
+    return workers
+
+
+@functools.lru_cache(maxsize=4)
+def _unpacked(parcel: bytes) -> Player:
+    return player_for(*cloudpickle.loads(parcel))
+
+
+def _play_parcel(parcel: bytes, batch: Batch) -> Outcome:
+    return _unpacked(parcel).play(batch)
+
+
+class Workers(ExitStack):
+    """Threads and processes start when first needed, and end with the `with` block."""
+
+    here_only = False
+    """Set in a process that is itself a worker, of a study: it plays every episode on its own."""
+
+    def __init__(self, count: int | None = None, cluster: str | None = None) -> None:
+        super().__init__()
+        self.count, self._address, self._parcels = worker_count(count), cluster, dict[Player, bytes]()
+
+    def __enter__(self) -> Self:
+        if self._address is not None:  # An unreachable scheduler is reported before anything is stored.
+            self.remote  # noqa: B018
+        return self
+
+    @functools.cached_property
+    def remote(self) -> Any:
+        """The cluster, or else local processes: both offer `size`, `submit` and `result`."""
+        if self._address is not None:
+            from evosoma.rollout.cluster import Cluster
+
+            return self.enter_context(Cluster(self._address))
+        from evosoma.rollout.processes import Processes
+
+        return self.enter_context(Processes(self.count))
+
+    @functools.cached_property
+    def _threads(self) -> ThreadPoolExecutor:
+        pool = ThreadPoolExecutor(self.count)
+        self.callback(pool.shutdown, cancel_futures=True)
+        return pool
+
+    def play(self, player: Player, batch: Batch) -> Outcome:
+        local = self._address is None and (player.in_threads or self.here_only)
+        episodes = len(batch.who)
+        share = player.share(episodes, self.count if local else self.remote.size())
+        spans = [slice(first, first + share) for first in range(0, episodes, share)]
+        if local:
+            parts = [batch._replace(who=batch.who[span], seeds=batch.seeds[span]) for span in spans]
+            outcomes = list((map if self.count == 1 or len(parts) == 1 else self._threads.map)(player.play, parts))
+        else:
+            if player not in self._parcels:
+                self._parcels[player] = cloudpickle.dumps((player.task, player.brain))
+            futures = [self.remote.submit(_play_parcel, self._parcels[player], batch.part(span)) for span in spans]
+            outcomes = [self.remote.result(future) for future in futures]
+        return {key: np.concatenate([outcome[key] for outcome in outcomes]) for key in outcomes[0]}

@@ -1,0 +1,1 @@
+"""Experiments, the loop that runs them, and what it stores."""

@@ -1,0 +1,64 @@
+"""A run's progress on stderr: a live bar in a terminal, and plain lines anywhere else."""
+
+import datetime
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from evosoma.runs.evolution import Evolution, Row
+
+LINE_SECONDS = 5.0
+BAR_SECONDS = 0.1
+
+
+class Progress(ExitStack):
+    def __init__(self, evolution: Evolution, path: Path, shown: bool) -> None:
+        super().__init__()
+        self._evolution, self._shown, self._due = evolution, shown, 0.0
+        self._first = self._done(), evolution.tally.seconds, evolution.tally.steps
+        self._bar: Any = None
+        self._row: Row | None = None
+        if not shown:
+            return
+        experiment = evolution.experiment
+        title = f"{experiment.task.name} with {experiment.design.name}, {experiment.brain.genes:,} genes, into {path}"
+        print(title, file=sys.stderr, flush=True)
+        if sys.stderr.isatty():
+            from rich import console, progress
+
+            text = progress.TextColumn("{task.description}", markup=False)
+            bar = progress.Progress(progress.BarColumn(12), text, console=console.Console(stderr=True))
+            self._bar, self._task = self.enter_context(bar), bar.add_task("compiling", total=1)
+        self.callback(self._show)
+
+    def _done(self) -> float:
+        """The share of the nearest limit."""
+        limits, tally = self._evolution.outline.limits, self._evolution.tally
+        used = {"generations": tally.generations, "episodes": tally.episodes, "steps": tally.steps}
+        return max(
+            count / (getattr(limits, name) or float("inf"))
+            for name, count in (used | {"minutes": tally.seconds / 60}).items()
+        )
+
+    def update(self, row: Row) -> None:
+        self._row = row
+        if self._shown and time.monotonic() >= self._due:
+            self._due = time.monotonic() + (BAR_SECONDS if self._bar else LINE_SECONDS)
+            self._show()
+
+    def _show(self) -> None:
+        if (row := self._row) is None:
+            return
+        self._row, done, (was_done, seconds, steps) = None, min(self._done(), 1.0), self._first
+        spent = max(row["seconds"] - seconds, 1e-3)
+        left = datetime.timedelta(seconds=round(min(spent * (1 - done) / max(done - was_done, 1e-12), 1e9)))
+        score = "-" if row["champion"] is None else f"{row['champion']:.1f}"
+        rate = (row["steps"] - steps) / spent
+        speed = f"{rate / 1e6:.1f}M" if rate >= 1e6 else f"{rate / 1e3:.1f}k"
+        text = f"gen {row['generation']}  mean {row['mean']:.1f}  score {score}  {speed} steps/s  {left} left"
+        if self._bar:
+            self._bar.update(self._task, completed=done, description=text)
+        else:
+            print(text, file=sys.stderr, flush=True)
