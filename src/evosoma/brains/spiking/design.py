@@ -80,7 +80,7 @@ class SpikingBrain(Brain):
         self._template = self._blank_network()
 
     def _blank_network(self) -> np.ndarray:
-        lags = np.arange(-network.REFRACTORY, network.CAUSAL_WINDOW + 1)
+        lags = np.arange(-network.MAX_PENDING, network.MAX_PENDING)
         values = self.design.model_dump() | {
             "sensors": self.code.sensors,
             "inputs": sum(self.sensors.values()),
@@ -88,6 +88,7 @@ class SpikingBrain(Brain):
             "motors": self.code.motors,
             "move_ms": self.move_ms,
             "fixed_key": self.frozen["key"] if self.design.delays == "fixed" else -1,
+            "loss_per_ms": self.design.loss / network.ANTICAUSAL_WINDOW,
             "leak": network.decay_table(network.LEAK),
             "recovery": network.decay_table(network.RECOVERY),
             "causal": np.exp(-lags / network.CAUSAL_DECAY),

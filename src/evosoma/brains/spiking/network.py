@@ -20,6 +20,8 @@ RECOVERY = 100.0  # ms, the time constant of a raised threshold
 REFRACTORY = 10  # ms
 CAUSAL_DECAY = 10.0  # ms, the time constant of excitatory growth
 CAUSAL_WINDOW = 40  # ms
+ANTICAUSAL_WINDOW = 20  # ms
+MAX_PENDING = 128  # ms that spikes may stay pending while others join them; a power of two
 MEMORY = 2048  # ms, after which nothing is left of a potential or a raised threshold
 
 BUCKETS = 32  # of the queue: one for each sign in each of 16 ticks, which is more than MAX_DELAY
@@ -39,6 +41,7 @@ ASSEMBLY = record(
     fired_at=ROW,
     pending_at=ROW,  # the spikes that some synapses have yet to learn from: see plasticity.py
     pending_decay=ROW,  # exp(−(pending_at − first_pending) / CAUSAL_DECAY)
+    pending=INT,  # the bit set of the neurons that have fired since first_pending
     first_pending=INT,
     last_pending=INT,
     updated_at=INT,
@@ -63,12 +66,12 @@ NETWORK = record(
     threshold_spread=FLOAT,
     adaptation=FLOAT,
     growth=FLOAT,
-    loss=FLOAT,
+    loss_per_ms=FLOAT,
     inhibitory_rate=FLOAT,
     least_weight=FLOAT,
     leak=(FLOAT, MEMORY + 1),
     recovery=(FLOAT, MEMORY + 1),
-    causal=(FLOAT, REFRACTORY + CAUSAL_WINDOW + 1),  # exp(−Δ / CAUSAL_DECAY) from Δ = −REFRACTORY
+    causal=(FLOAT, 2 * MAX_PENDING),  # exp(−Δ / CAUSAL_DECAY) from Δ = −MAX_PENDING
     # The state
     now=INT,
     rows=INT,

@@ -2,17 +2,16 @@
 
 A neuron's spike changes all its incoming synapses, but a weight matters only when a spike next crosses it. So an
 assembly's spikes stay *pending*: a row catches up with them at its next arrival, and `settle` does the other rows just
-before a neuron could have a second spike pending. The weights are those of updating at once, for one pass a volley.
+before a neuron would have a second spike pending. The weights are those of updating at once, for one pass a volley.
 """
 
 import numpy as np
 
-from evosoma.brains.spiking.network import CAUSAL_WINDOW, NEVER, REFRACTORY, ROW, WIDTH
+from evosoma.brains.spiking.network import ANTICAUSAL_WINDOW, CAUSAL_WINDOW, MAX_PENDING, NEVER, ROW, WIDTH
 from evosoma.math import maximum, where
-from evosoma.simd import FLOAT, Lanes, Pointer, bits, inline, load, routine, view
+from evosoma.simd import FLOAT, Lanes, Mask, Pointer, bits, inline, load, routine, view
 from evosoma.simd.words import lowest_bit
 
-ANTICAUSAL_WINDOW = 20  # ms
 CORRELATION_WINDOW = 20  # ms to either side
 UNCORRELATED_LOSS = 0.25  # of the inhibitory rate
 NOT_PENDING = 2 * NEVER  # ms: before the latest arrival even of a row that has had none
@@ -21,17 +20,18 @@ NOT_PENDING = 2 * NEVER  # ms: before the latest arrival even of a row that has 
 @inline
 def excitatory_after_spikes(net: Pointer, target: Pointer, weight: Lanes, arrived_at: np.float32) -> Lanes:
     """Growth for each pending spike that closely followed the row's latest arrival."""
-    lead = min(max(target.first_pending - int(arrived_at), -REFRACTORY), CAUSAL_WINDOW)
-    lag = target.pending_at - arrived_at
-    gain = target.pending_decay * (net.growth * net.causal[REFRACTORY + lead])
-    return where((lag >= 0) & (lag < CAUSAL_WINDOW), weight + gain * (1 - weight), weight)
+    # A lead beyond the table has no spike in its window, so any entry will do, and wrapping costs less than clipping.
+    lead = (target.first_pending - int(arrived_at) + MAX_PENDING) & (2 * MAX_PENDING - 1)
+    gain = target.pending_decay * (net.growth * net.causal[lead])
+    paired = (target.pending_at >= arrived_at) & (target.pending_at < arrived_at + np.float32(CAUSAL_WINDOW))
+    return where(paired, weight + gain * (1 - weight), weight)
 
 
 @inline
 def excitatory_after_arrival(net: Pointer, target: Pointer, weight: Lanes, now: np.float32) -> Lanes:
     """Loss for arriving just too late."""
-    lateness = maximum(1 - (now - target.fired_at) * (1 / ANTICAUSAL_WINDOW), 0)
-    return weight - lateness * net.loss * (weight - net.least_weight)
+    closeness = maximum(target.fired_at - (now - np.float32(ANTICAUSAL_WINDOW)), 0)
+    return weight - closeness * net.loss_per_ms * (weight - net.least_weight)
 
 
 @inline
@@ -76,3 +76,14 @@ def settle(net: Pointer, target: Pointer) -> None:
             weights[row] = inhibitory_after_spikes(net, target, weights[row], arrived_at[row])
             due &= due - 1
     target.pending_at, target.last_pending = NOT_PENDING, int(NEVER)
+
+
+@inline
+def add_pending(net: Pointer, assembly: Pointer, fires: Mask, now: int) -> None:
+    if bits(fires) & assembly.pending or now - assembly.first_pending >= MAX_PENDING:
+        settle(net, assembly)
+        assembly.first_pending, assembly.pending = now, 0
+    decay = net.causal[MAX_PENDING + now - assembly.first_pending]
+    assembly.pending_decay = where(fires, decay, assembly.pending_decay)
+    assembly.pending_at, assembly.last_pending = where(fires, now, assembly.pending_at), now
+    assembly.pending |= bits(fires)

@@ -83,12 +83,7 @@ def _integrate(net: Pointer, assembly: Pointer, now: int, plastic: bool) -> int:
         assembly.fired_at = where(fires, time, assembly.fired_at)
         assembly.spikes += count_bits(fired)
         if plastic:
-            if now - assembly.first_pending >= REFRACTORY:
-                plasticity.settle(net, assembly)
-                assembly.first_pending = now
-            decay = net.causal[REFRACTORY + now - assembly.first_pending]
-            assembly.pending_decay = where(fires, decay, assembly.pending_decay)
-            assembly.pending_at, assembly.last_pending = where(fires, time, assembly.pending_at), now
+            plasticity.add_pending(net, assembly, fires, now)
     return fired
 
 
