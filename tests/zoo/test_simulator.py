@@ -77,11 +77,11 @@ def test_a_wiring_survives_the_round_trip_through_a_genome(individual):
 
 def test_any_numbers_are_a_genome(individual):
     brain = individual(0, projections=4).brain
-    genome = np.array([np.nan, np.inf, 1, -1, 1, -np.inf, 3e38, -3e38, -7, 0.99999994, -0.99999994, 1e-30], np.float32)
+    genome = np.array([np.nan, np.inf, 1, -1, 1, -np.inf, 3e38, -3e38, -7, 0.99999994, -1e-30, -1e-30], np.float32)
     assert brain.wiring(genome) == [
         ("sight_far_left", "assembly_0", 0.5),
-        ("sight_far_left", "assembly_0", -0.5),
-        ("assembly_7", "head_right", 0.5),
+        ("sight_far_left", "assembly_0", 0.5),
+        ("assembly_7", "head_right", -0.5),
     ]
 
 

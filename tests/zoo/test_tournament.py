@@ -56,16 +56,18 @@ def test_a_genome_grows_on_schedule():
     search = TournamentGA(np.zeros(30), population=7, first_genes=3, growth_start=2, growth=3)
     lengths = []
     for _ in range(7):
-        (length,) = set(search.ask().reshape(7, 10, 3).any(axis=2).sum(axis=1))
+        (length,) = set(search.ask().reshape(7, 10, 3)[:-1].any(axis=2).sum(axis=1))
         lengths.append(length)
-        search.tell(np.arange(7))
+        search.tell(-np.arange(7))
     assert lengths == [3, 3, 3, 6, 9, 10, 10]
 
 
-def test_a_given_start_is_kept_and_mutated():
-    start = np.linspace(0.1, 0.9, 30)
-    changed = (TournamentGA(start, population=10, mutations=1).ask() != start).sum(axis=1)
-    assert changed.tolist() == [0] + [3] * 9
+def test_a_start_that_is_the_best_survives():
+    start = np.linspace(0, 0.9, 30)
+    search = TournamentGA(start, population=10)
+    for _ in range(3):
+        search.tell(-np.abs(search.ask() - start).sum(axis=1))
+    np.testing.assert_array_equal(search.finalists()[0], start)
 
 
 def test_a_genome_of_broken_genes_is_refused():

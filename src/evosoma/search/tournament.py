@@ -27,7 +27,7 @@ class TournamentSettings(SearchSettings):
 class TournamentGA(Search):
     """Tournament selection, one-point crossover, and mutations that draw a gene anew from −1 to 1.
 
-    From a mean of zeros the first generation is random; from any other it is that point and its mutants.
+    The first generation is random, but for one individual: the starting point.
     """
 
     Settings: ClassVar[type[SearchSettings]] = TournamentSettings
@@ -47,13 +47,16 @@ class TournamentGA(Search):
 
     def sample(self, rng: np.random.Generator) -> np.ndarray:
         ranked = self.ranked.reshape(self.population, -1, self.settings.gene_size)
-        length, elite = self._length(self.generation), int(self.settings.elite * self.population)
-        children = self._offspring(rng, ranked, length)[elite:]
-        places = rng.integers(length, size=(len(children), self.settings.mutations))
-        children[np.arange(len(children))[:, None], places] = rng.uniform(-1, 1, (*places.shape, ranked.shape[2]))
-        individuals = np.concatenate([ranked[:elite], children])
-        unborn = ~individuals.any(axis=2) & (np.arange(ranked.shape[1]) < length)
-        individuals[unborn] = rng.uniform(-1, 1, individuals[unborn].shape)
+        individuals, length = ranked.copy(), self._length(self.generation)
+        if self.generation:
+            known, elite = self._length(self.generation - 1), int(self.settings.elite * self.population)
+            children, new = individuals[elite:], individuals[:, known:length]
+            children[:] = self._offspring(rng, ranked, known)[elite:]
+            places = rng.integers(known, size=(len(children), self.settings.mutations))
+            children[np.arange(len(children))[:, None], places] = rng.uniform(-1, 1, (*places.shape, ranked.shape[2]))
+        else:
+            new = individuals[:-1, :length]  # The mean comes last, so that it wins no tie.
+        new[:] = rng.uniform(-1, 1, new.shape)
         return individuals.reshape(self.population, self.genes)
 
     def _offspring(self, rng: np.random.Generator, ranked: np.ndarray, length: int) -> np.ndarray:

@@ -7,7 +7,8 @@ import numpy as np
 from gymnasium import Space, spaces
 from pydantic import Field
 
-from evosoma.brains.brain import Arrays, Brain, Design
+from evosoma.arrays import Arrays, fitting
+from evosoma.brains.brain import Brain, Design
 from evosoma.brains.spiking import network
 from evosoma.brains.spiking.birth import START_WEIGHT
 from evosoma.brains.spiking.genome import GENE_SIZE, Code, Projection
@@ -52,12 +53,8 @@ class Spiking(Design):
     def build(self, observations: Space, actions: Space, seed: int, frozen: Arrays | None = None) -> "SpikingBrain":
         if not isinstance(observations, spaces.Dict) or not isinstance(actions, spaces.Dict):
             raise InputError('the brain "spiking" needs spike times to sense and pairs of motors; use the task "zoo"')
-        if frozen is None:
-            frozen = {"key": generator(seed, Purpose.WEIGHTS).integers(2**62, size=1)}
-        key = frozen.get("key", np.zeros(0))
-        if key.shape != (1,) or key.dtype != np.int64 or key[0] < 0:
-            raise InputError('the stored "key" does not fit the brain "spiking"')
-        return SpikingBrain(self, observations, actions, frozen)
+        drawn = {"key": generator(seed, Purpose.WEIGHTS).integers(2**32, size=1, dtype=np.uint32)}
+        return SpikingBrain(self, observations, actions, drawn if frozen is None else fitting(frozen, drawn))
 
 
 class SpikingBrain(Brain):
