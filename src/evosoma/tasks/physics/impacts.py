@@ -8,8 +8,9 @@ from evosoma.simd.words import lowest_bit
 from evosoma.tasks.physics.approach import may_hit, pose_at, time_of_impact
 from evosoma.tasks.physics.bodies import LINEAR_SLOP, drift, set_velocity, velocity
 from evosoma.tasks.physics.contacts import correct_contacts, prepare_contacts, push_contacts
+from evosoma.tasks.physics.features import remember
 from evosoma.tasks.physics.limbs import MAX_PAIRS
-from evosoma.tasks.physics.manifolds import remember, touch
+from evosoma.tasks.physics.manifolds import touch
 from evosoma.tasks.physics.pairs import pair_up, refit
 from evosoma.tasks.physics.plane import rotation
 

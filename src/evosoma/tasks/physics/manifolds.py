@@ -9,13 +9,13 @@ import numpy as np
 
 from evosoma.math import maximum, minimum, where
 from evosoma.simd import Lanes, Mask, Pointer, any_lane, inline, routine
-from evosoma.tasks.physics.limbs import MAX_CONTACTS, MAX_CORNERS, SKIN, corner, face_normal
+from evosoma.tasks.physics.features import names_of, recall
+from evosoma.tasks.physics.limbs import MAX_CONTACTS, SKIN, corner, face_normal
 from evosoma.tasks.physics.pairs import extent
 from evosoma.tasks.physics.plane import Vector, cross, dot, either, minus, plus, rotated, times, unrotated
 
 TOUCH = 2 * SKIN  # m between the cores of two shapes
 _PREFERENCE, _HANDICAP = 0.98, 0.001  # The ground's face wins a near tie, so that the choice does not flicker.
-_FEATURES = 64  # for each piece of ground
 
 
 class _Point(NamedTuple):
@@ -68,23 +68,17 @@ def _chosen(condition: Mask, a: _Point, b: _Point) -> _Point:
 
 
 @inline
-def _clipped(a: _Point, b: _Point, out_a: Lanes, out_b: Lanes, feature: Lanes) -> tuple[_Point, _Point, Mask]:
+def _clipped(a: _Point, b: _Point, out_a: Lanes, out_b: Lanes, renaming: Lanes) -> tuple[_Point, _Point, Mask]:
     """The part of a segment where `out` is not positive, a new end last, and whether there is any."""
-    cut = _Point(plus(a.at, times(out_a / (out_a - out_b), minus(b.at, a.at))), feature)
+    cut = _Point(plus(a.at, times(out_a / (out_a - out_b), minus(b.at, a.at))), a.feature + renaming)
     return _chosen(out_a > 0.0, b, a), _chosen(maximum(out_a, out_b) > 0.0, cut, b), minimum(out_a, out_b) <= 0.0
 
 
 @inline
 def _record(limb: Pointer, point: Pointer, found: _Point, here: Mask, lasting: Mask) -> None:
-    normal = friction = 0.0 * limb.memories
-    i = 0
-    while any_lane(here & lasting & (limb.memories > i)):
-        memory = limb.memory[i]
-        same = lasting & (limb.memories > i) & (memory.feature == found.feature)
-        normal, friction = where(same, memory.normal, normal), where(same, memory.friction, friction)
-        i += 1
+    impulses = recall(limb, found.feature, here & lasting)
     point.x, point.y = either(here, found.at, (point.x, point.y))
-    point.normal, point.friction = either(here, (normal, friction), (point.normal, point.friction))
+    point.normal, point.friction = either(here, impulses, (point.normal, point.friction))
     point.feature = where(here, found.feature, point.feature)
 
 
@@ -126,18 +120,17 @@ def touch(limb: Pointer, pair: Pointer, shape: Pointer, turn: Vector, near: Mask
     normal = rotated(turn, own_normal)
     side = where(flipped, where(edge, 0.0, _largest((normal[1], -normal[0], -normal[1], normal[0]))[0]), side)
 
-    # A feature names a corner of one shape, or an end of the other's face that cut it off.
-    name = _FEATURES * pair.piece + where(flipped, (MAX_CORNERS + 2) * (face + 1.0), 0.0)
-    own_a = _Point(plus(centre, rotated(turn, start)), name + face)
-    own_b = _Point(plus(centre, rotated(turn, end)), name + where(face + 1.0 == shape.corners, 0.0, face + 1.0))
-    other_a, other_b = _Point(_side_start(pair, side), name), _Point(_side_start(pair, side + 1.0), name + 1.0)
+    names = names_of(pair, shape, side, face, flipped)
+    own_a = _Point(plus(centre, rotated(turn, start)), names.first)
+    own_b = _Point(plus(centre, rotated(turn, end)), names.second)
+    other_a, other_b = _Point(_side_start(pair, side), names.first), _Point(_side_start(pair, side + 1.0), names.second)
     normal = either(flipped, normal, _side_normal(side))
     start_at, end_at = either(flipped, own_a.at, other_a.at), either(flipped, own_b.at, other_b.at)
     a, b = _chosen(flipped, other_a, own_a), _chosen(flipped, other_b, own_b)
     margin = where(edge, 0.0, TOUCH)
     low, high = cross(normal, start_at) - margin, cross(normal, end_at) + margin
-    a, b, some = _clipped(a, b, low - cross(normal, a.at), low - cross(normal, b.at), name + MAX_CORNERS)
-    a, b, left = _clipped(a, b, cross(normal, a.at) - high, cross(normal, b.at) - high, name + (MAX_CORNERS + 1))
+    a, b, some = _clipped(a, b, low - cross(normal, a.at), low - cross(normal, b.at), names.low_cut)
+    a, b, left = _clipped(a, b, cross(normal, a.at) - high, cross(normal, b.at) - high, names.high_cut)
     close_a, close_b = dot(normal, minus(a.at, start_at)) <= TOUCH, dot(normal, minus(b.at, start_at)) <= TOUCH
     touching &= some & left & (close_a | close_b)
     a = _chosen(close_a, a, b)
@@ -160,16 +153,3 @@ def touch(limb: Pointer, pair: Pointer, shape: Pointer, turn: Vector, near: Mask
             _record(limb, contact.point[1], b, here & both, lasting)
     limb.contacts = minimum(limb.contacts + where(touching, 1.0, 0.0), MAX_CONTACTS)
     _mark(limb, pair, touching, near)
-
-
-@routine
-def remember(limb: Pointer) -> None:
-    """Keep the impulses of the present contacts for those that `touch` finds next."""
-    limb.memories = 2.0 * limb.contacts
-    i = 0
-    while any_lane(limb.memories > i):
-        contact, memory = limb.contact[i >> 1], limb.memory[i]
-        point = contact.point[i & 1]
-        memory.feature = where(contact.points > (i & 1), point.feature, -1.0)
-        memory.normal, memory.friction = point.normal, point.friction
-        i += 1

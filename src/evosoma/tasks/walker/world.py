@@ -7,9 +7,10 @@ from evosoma.math import where
 from evosoma.simd import Mask, Pointer, any_lane, inline, routine
 from evosoma.tasks.physics.bodies import LINEAR_SLOP, drift, set_velocity, velocity
 from evosoma.tasks.physics.contacts import correct_contacts, prepare_contacts, push_contacts
+from evosoma.tasks.physics.features import remember
 from evosoma.tasks.physics.impacts import set_out, sweep
 from evosoma.tasks.physics.joints import correct_joint, prepare_joint, push_joint
-from evosoma.tasks.physics.manifolds import remember, touch
+from evosoma.tasks.physics.manifolds import touch
 from evosoma.tasks.physics.plane import rotation
 from evosoma.tasks.walker.robot import (
     HULL,
