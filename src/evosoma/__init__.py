@@ -10,11 +10,13 @@ from evosoma.errors import EvosomaError, InputError
 from evosoma.version import __version__
 
 if TYPE_CHECKING:
+    from evosoma.brains.rules import rule
     from evosoma.runs.agent import Agent, load
     from evosoma.runs.evaluation import evaluate
     from evosoma.runs.training import resume, train
+    from evosoma.studies.running import study
 
-__all__ = ["Agent", "EvosomaError", "InputError", "__version__", "evaluate", "load", "resume", "train"]
+__all__ = ["Agent", "EvosomaError", "InputError", "__version__", "evaluate", "load", "resume", "rule", "study", "train"]
 
 # These bring in Numba, which `evosoma --help` must not wait for.
 _HOMES = {
@@ -22,6 +24,8 @@ _HOMES = {
     "evaluate": "evosoma.runs.evaluation",
     "load": "evosoma.runs.agent",
     "resume": "evosoma.runs.training",
+    "rule": "evosoma.brains.rules",
+    "study": "evosoma.studies.running",
     "train": "evosoma.runs.training",
 }
 

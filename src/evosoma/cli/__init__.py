@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evosoma.cli import catalogue, evaluate, resume, train
+from evosoma.cli import catalogue, evaluate, resume, study, train
 from evosoma.errors import EvosomaError, InputError
 from evosoma.version import __version__
 
@@ -16,6 +16,7 @@ COMMANDS: dict[str, Callable[..., str]] = {
     "train": train.train,
     "resume": resume.resume,
     "evaluate": evaluate.evaluate,
+    "study": study.study,
     "list": catalogue.catalogue,
 }
 

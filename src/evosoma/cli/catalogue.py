@@ -11,6 +11,7 @@ def catalogue(imports: options.Imports = None, as_json: options.AsJson = False) 
     from evosoma.runs.agent import pretrained
     from evosoma.search import SEARCHES
     from evosoma.settings import look_up
+    from evosoma.studies import SHIPPED
     from evosoma.tasks import TASKS
 
     def described(table: dict[str, Any]) -> dict[str, str]:
@@ -21,6 +22,7 @@ def catalogue(imports: options.Imports = None, as_json: options.AsJson = False) 
         "brains": described(BRAINS),
         "searches": described(SEARCHES),
         "recipes": {"default": "The best we know.", "paper": "The published one."},
+        "studies": {name: path.read_text("utf-8").partition("\n")[0].lstrip("# ") for name, path in SHIPPED.items()},
         "agents": {f"pretrained:{task}": f"A champion of {task}." for task in pretrained()},
     }
     if as_json:

@@ -35,7 +35,7 @@ class GymnasiumPlayer(Player):
                 self._mind.become(batch.genomes[who])
                 env = self._kept or self.task.make()
                 try:
-                    returns[episode], steps[episode] = self._episode(env, seed, watchdog)
+                    returns[episode], steps[episode] = self._episode(env, seed, batch.horizon, watchdog)
                     if self.task.reuse:
                         self._kept = env
                     else:
@@ -46,13 +46,13 @@ class GymnasiumPlayer(Player):
                 sums[episode] = self._mind.sums
         return {"returns": returns, "steps": steps, "sums": sums}
 
-    def _episode(self, env: gymnasium.Env, seed: int, watchdog: Watchdog) -> tuple[float, int]:
+    def _episode(self, env: gymnasium.Env, seed: int, horizon: int | None, watchdog: Watchdog) -> tuple[float, int]:
         mind, hears_reward, earned, steps = self._mind, self.brain.hears_reward, 0.0, 0
         observation, _ = env.reset(seed=seed)
         while True:
             action = mind.act(observation)
             if not mind.sound:  # The environment never sees a NaN action.
-                if not np.isfinite(gymnasium.spaces.flatten(env.observation_space, observation)).all():
+                if not np.isfinite(np.asarray(gymnasium.spaces.flatten(env.observation_space, observation))).all():
                     raise EvosomaError(
                         f"it gave a NaN or infinite observation after {steps} steps; fix the environment"
                     )
@@ -63,7 +63,7 @@ class GymnasiumPlayer(Player):
                 raise EvosomaError(f"it gave a NaN or infinite reward at step {steps}; fix the environment")
             if monotonic() > watchdog.due:
                 watchdog.feed()
-            if terminated or truncated:
+            if terminated or truncated or steps == horizon:
                 return earned, steps
             if hears_reward:
                 mind.reward(float(reward))

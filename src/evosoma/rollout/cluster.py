@@ -27,10 +27,10 @@ def _portable() -> tuple[Callable[[], str], Callable[..., Any]]:
 
     def version() -> str:
         try:
-            import evosoma
+            from evosoma.version import __version__
         except ImportError:
             return "none"
-        return evosoma.__version__
+        return __version__
 
     def checked(wanted: str, work: bytes) -> tuple[str, Any]:
         import pickle
@@ -102,7 +102,7 @@ class Cluster(ExitStack):
                     self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
             except TimeoutError:
                 raise EvosomaError(
-                    f"no worker joined {self.address} in {WORKER_SECONDS} s; start one with `dask worker {self.address}`"
+                    f"no worker joined in {WORKER_SECONDS} s; start one with `dask worker {self.address}`"
                 ) from None
             return threads or self.size()
 

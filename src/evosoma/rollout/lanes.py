@@ -92,10 +92,11 @@ class LanePlayer(Player):
         return min(-(-episodes // workers), MOST_AT_ONCE * self.slots)
 
     def play(self, batch: Batch) -> Outcome:
-        memory = vars(self._local)
+        memory = vars(self._local).setdefault("memory", {})
         if batch.training not in memory:
             memory[batch.training] = (*self.compiled.packs(1, batch.training), self.brain.program.machine(self.slots))
         packs, _, machine = memory[batch.training]
+        packs["steps"] = min(self.task.steps, batch.horizon or self.task.steps)
         seeds, where = np.unique(batch.seeds, return_inverse=True)
         starts = allocate(self.compiled.kernels.start, len(seeds))
         for i, seed in enumerate(seeds.tolist()):

@@ -19,6 +19,8 @@ class Batch(NamedTuple):
     seeds: np.ndarray
     training: bool = False
     control: str | None = None
+    horizon: int | None = None
+    """Steps after which an episode is cut short."""
 
     def part(self, episodes: slice) -> "Batch":
         needed, who = np.unique(self.who[episodes], return_inverse=True)

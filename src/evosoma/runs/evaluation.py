@@ -62,7 +62,7 @@ def evaluate(
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
 ) -> Evaluation:
-    """As `evosoma evaluate`. With `validation`, it plays the episodes that chose the agent again, and not fresh ones."""
+    """As `evosoma evaluate`. With `validation`, it plays the episodes that chose the agent again."""
     request, agent = validated(_Request, {"episodes": episodes, "seed": seed}), load(agent)
     task = stage_for(agent, twin or (validation and agent.score.judge == agent.task.name), settings)
     seeds = episode_seeds(request.seed, Purpose.TEST, request.episodes)

@@ -25,7 +25,7 @@ class Tally(Settings, frozen=False, allow_inf_nan=True):
     episodes: int = Field(0, ge=0)
     steps: int = Field(0, ge=0)
     seconds: float = Field(0.0, ge=0, allow_inf_nan=False)
-    totals: dict[str, int] = {}
+    totals: dict[str, int] = Field({})
     unlogged: dict[str, float | int | str | None] | None = None
     """The row of a generation that was told, but interrupted before its validation ended."""
 
@@ -97,7 +97,8 @@ class Evolution:
         who = np.arange(len(genomes)).repeat(training.episodes)
         distinct = training.episodes if training.same_start else len(who)
         seeds = episode_seeds(self.outline.seed, Purpose.TRAINING, distinct, tally.generations)
-        outcome = self.play(self.player, Batch(genomes, who, np.tile(seeds, len(who) // distinct), training=True))
+        seeds, horizon = np.tile(seeds, len(who) // distinct), training.horizon_at(tally.generations + 1)
+        outcome = self.play(self.player, Batch(genomes, who, seeds, training=True, horizon=horizon))
         fitness = getattr(outcome["returns"].reshape(len(genomes), -1), training.combine)(axis=1)
         self.search.tell(fitness)
         self.frame.observe(outcome)

@@ -3,10 +3,11 @@
 import functools
 import shlex
 from dataclasses import dataclass
-from typing import Any, Literal
+from itertools import pairwise
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from evosoma import plugins
 from evosoma.brains import BRAINS
@@ -29,6 +30,22 @@ class Training(Settings):
     episodes: int = Field(1, ge=1, le=MAX_EPISODES, description="Episodes that each candidate plays.")
     combine: Literal["mean", "min"] = Field("mean", description="How their returns become its fitness.")
     same_start: bool = Field(True, description="Give all candidates of a generation the same episodes.")
+    horizon: list[Annotated[list[Annotated[int, Field(ge=1, le=2**53)]], Field(min_length=2, max_length=2)]] = Field(
+        [], description="[generation, steps] points: training episodes are cut short along the line through them."
+    )
+
+    @field_validator("horizon")
+    @classmethod
+    def _runs_forward(cls, points: list[list[int]]) -> list[list[int]]:
+        if any(later[0] <= earlier[0] for earlier, later in pairwise(points)):
+            raise ValueError("its generations must rise")
+        return points
+
+    def horizon_at(self, generation: int) -> int | None:
+        """After the last point, episodes are whole."""
+        if not self.horizon or generation > self.horizon[-1][0]:
+            return None
+        return round(np.interp(generation, *zip(*self.horizon)))
 
 
 class Validation(Settings):

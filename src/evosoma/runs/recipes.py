@@ -17,7 +17,7 @@ Table = dict[str, Any]
 
 
 def preset(task: str, recipe: str, brain: str | None) -> Table:
-    """A preset file has a table for each recipe, with changes for single brains under `brains`. It may extend another."""
+    """A preset has a table for each recipe, with changes for some brains under `brains`. It may extend another."""
     path = PRESETS / f"{task if task in TASKS else 'gymnasium'}.toml"
     recipes = _recipes(path if path.exists() else PRESETS / "base.toml")
     if not isinstance(recipe, str) or recipe not in recipes:
@@ -54,7 +54,7 @@ def changed(table: Table, settings: Mapping[str, Any]) -> Table:
     for key, value in settings.items():
         head, *rest = key.split(".")
         if rest and isinstance(table.get(head), list):
-            stages = nested.setdefault(head, copy.deepcopy(table[head]))
+            stages: Any = nested.setdefault(head, copy.deepcopy(table[head]))
             if len(rest) < 2 or not rest[0].isdecimal() or int(rest[0]) >= len(stages):
                 raise InputError(f'cannot set "{key}": {head} has {len(stages)} entries; name one as {head}.0.KEY')
             index = int(rest[0])

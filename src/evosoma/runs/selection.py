@@ -41,7 +41,8 @@ class Selection:
     def __init__(self, experiment: Experiment, player: Player, play: Play) -> None:
         self.outline, self.player, self.play = experiment.outline, player, play
         judge = experiment.task.judge() if self.outline.judging.share else None
-        self.judge, self.cost = (player_for(judge[0], experiment.brain), judge[1]) if judge else (None, 0.0)
+        self.judge = player_for(judge[0], experiment.brain) if judge else None
+        self.cost = judge[1] if judge else 0.0
 
     def _means(self, player: Player, genomes: np.ndarray, purpose: Purpose, episodes: int) -> tuple[np.ndarray, int]:
         seeds = np.tile(episode_seeds(self.outline.seed, purpose, episodes), len(genomes))
@@ -61,10 +62,11 @@ class Selection:
 
     def judged(self, standing: Standing, steps: int, last: bool) -> tuple[Standing, float | None]:
         """The judge plays whenever it has so far cost less than its share of a run of `steps` training steps."""
+        if not self.judge or not standing.challenger_generation:
+            return standing, None
         share, episodes = self.outline.judging.share, self.outline.judging.episodes
         longest = episodes * getattr(self.player.task, "steps", 0)
-        affordable = (standing.judged_steps + longest / 2) * self.cost <= steps * share / (1 - share)
-        if not self.judge or not standing.challenger_generation or not (affordable or last):
+        if not last and (standing.judged_steps + longest / 2) * self.cost > steps * share / (1 - share):
             return standing, None
         (mean,), played = self._means(self.judge, standing.challenger[None], Purpose.JUDGING, episodes)
         return _crowned(standing, standing.challenger, float(mean), standing.challenger_generation)._replace(

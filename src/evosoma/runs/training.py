@@ -85,7 +85,7 @@ def prepare(
         seeds = (getattr(design, "weight_seed", None) for design in (experiment.design, parent.design))
         if (ours.genes, ours.senses) != (theirs.genes, theirs.senses) or len(set(seeds)) > 1:
             raise InputError(
-                "the agent's brain does not fit this task and these settings; leave its shape and weight_seed as they are"
+                "the agent's brain does not fit this task and these settings; keep its shape and its weight_seed"
             )
         experiment.design.build(*experiment.spaces, 0, theirs.frozen)
     return experiment, parent

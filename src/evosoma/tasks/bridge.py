@@ -1,5 +1,6 @@
 """Any Gymnasium environment as a task."""
 
+import contextlib
 import dataclasses
 import functools
 import sys
@@ -10,6 +11,7 @@ import gymnasium
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 from pydantic import Field
 
+from evosoma import plugins
 from evosoma.errors import EvosomaError, InputError, suggestion
 from evosoma.tasks import TASKS
 from evosoma.tasks.task import Task
@@ -35,10 +37,10 @@ class GymnasiumTask(Task):
     )
 
     @functools.cached_property
-    def spec(self) -> EnvSpec:
-        """All that a worker needs to make the environment, without its own registry."""
+    def registered(self) -> EnvSpec:
+        """Its entry in Gymnasium's registry with the class loaded: a worker needs no registry of its own."""
         module, _, identifier = self.name.rpartition(":")
-        if module and module not in sys.modules:
+        if module and module not in sys.modules and module not in plugins.imported:
             raise InputError(
                 f'the task "{self.name}" needs the module {module}; if you trust it, add --import {module}'
             )
@@ -49,12 +51,18 @@ class GymnasiumTask(Task):
             )
         try:
             with warnings.catch_warnings(action="ignore"):
-                creator = load_env_creator(spec.entry_point) if isinstance(spec.entry_point, str) else spec.entry_point
+                creator: Any = (
+                    load_env_creator(spec.entry_point) if isinstance(spec.entry_point, str) else spec.entry_point
+                )
         except (ImportError, gymnasium.error.DependencyNotInstalled) as error:
             raise InputError(f'"{self.name}" needs a package that is not installed: {error}') from None
+        return dataclasses.replace(spec, entry_point=creator)
+
+    @functools.cached_property
+    def spec(self) -> EnvSpec:
+        spec = self.registered
         return dataclasses.replace(
             spec,
-            entry_point=creator,
             kwargs={**spec.kwargs, **self.arguments},
             max_episode_steps=self.steps or spec.max_episode_steps or STEP_CAP,
             disable_env_checker=True,
@@ -73,7 +81,7 @@ class GymnasiumTask(Task):
 
     @functools.cached_property
     def _spaces(self) -> tuple[gymnasium.Space, gymnasium.Space]:
-        with self.make() as env:
+        with contextlib.closing(self.make()) as env:
             return env.observation_space, env.action_space
 
     def spaces(self) -> tuple[gymnasium.Space, gymnasium.Space]:

@@ -75,7 +75,7 @@ class _Lanes:
         if actions is not None:
             if np.size(actions) != self.actions.size:
                 raise InputError(f"expected {self.actions.size} action values, not shape {np.shape(actions)}")
-            self.actions.flat = actions
+            self.actions.flat[:] = actions
         observations = np.empty(self._shape, self.compiled.observation_space.dtype)
         flat = observations.reshape(len(observations), -1)
         _advance(

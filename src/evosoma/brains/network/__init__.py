@@ -1,5 +1,5 @@
 """Layered networks of evolved neurons, built from parts that combine.
 
-An individual's whole memory is one block of floats, its *body*. A step is a *program*: a list of stages, each a compiled
-callback that works on all live bodies. Lanes run across the neurons of a layer, so a finished episode costs nothing.
+An individual's whole memory is one block of floats, its *body*. A step is a *program*: a list of stages, each a
+compiled callback over all live bodies. Lanes run across a layer's neurons, so a finished episode costs nothing.
 """
