@@ -109,7 +109,7 @@ class Search:
 
     def restore(self, state: Arrays) -> None:
         """Continue where a search with the same settings and seed was."""
-        for name, stored in fitting(state, self.state()).items():
+        for name, stored in fitting(state, Search.state(self)).items():
             setattr(self, name, stored.copy("K") if stored.ndim else stored.item())
         self._asked = None
 

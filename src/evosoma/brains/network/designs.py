@@ -13,6 +13,8 @@ from evosoma.settings import MAX_LAYER, MAX_LAYERS, MAX_SEED, look_up
 
 Weights = Literal["frozen", "evolved", "masked", "hebbian", "hebbian-neuron"]
 Hidden = Annotated[list[Annotated[int, Field(ge=1, le=MAX_LAYER)]], Field(max_length=MAX_LAYERS)]
+Gains = Annotated[list[Annotated[float, Field(ge=0, le=1000)]], Field(min_length=3, max_length=MAX_LAYERS + 2)]
+Steps = Annotated[list[Annotated[float, Field(gt=0, le=1000)]], Field(min_length=3, max_length=MAX_LAYERS + 2)]
 
 
 class Recurrent(Design):
@@ -30,9 +32,9 @@ class Recurrent(Design):
     input_neurons: bool = Field(True, description="Pass each input through a neuron of its own.")
     normalise: bool = Field(False, description="Centre and scale inputs by their running statistics in training.")
     scaled: bool = Field(True, description="Search in coordinates scaled by fan-in. The model stays the same.")
-    gain: float = Field(2.0, ge=0, le=1000, description="With `scaled`: the gain of hidden neurons at the start.")
-    input_gain: float = Field(1.0, ge=0, le=1000, description="The same for input neurons.")
-    output_gain: float = Field(0.0, ge=0, le=1000, description="The same for output neurons.")
+    gains: Gains = Field([1.0, 2.0, 0.0], description="With `scaled`: each layer's gain at the start.")
+    gain_steps: Steps = Field([1.0, 1.0, 1.0], description="With `scaled`: the size of a search's steps in the gains.")
+    bias_steps: Steps = Field([1.0, 1.0, 1.0], description="The same for all other genes of a layer's neurons.")
 
     @field_validator("rule")
     @classmethod
@@ -62,7 +64,7 @@ class Same(Recurrent):
     rule: str = "plain"
     weights: Weights = "evolved"
     input_neurons: bool = False
-    gain: float = Field(1.0, ge=0, le=1000)
+    gains: Gains = Field([1.0, 1.0, 0.0])
 
 
 class Small(Same):

@@ -88,29 +88,35 @@ class Network(Brain):
             factors[:, self.motors.sigmoid] = 0.5
         return factors
 
+    def _by_layer(self, values: list[float]) -> list[float]:
+        """[input, *hidden, output] at this depth: hidden values count from the last layer, and the first repeats."""
+        first, *hidden, last = values
+        depth = len(self.design.hidden)
+        return [first, *([hidden[0]] * depth + hidden)[len(hidden) :], last]
+
     def coordinates(self, centre: np.ndarray | float, spread: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
         design, gains = self.design, list(self.rule.gains)
         origin, scale = super().coordinates(centre, spread)
         spread = np.broadcast_to(1.0 if design.normalise else spread, self.sizes[0])
-        if design.scaled and design.input_neurons and gains:
-            genes = self.neurons[0][:, gains]
-            scale[genes] = 1 / (spread.mean() if design.shared else spread[:, None])
-            origin[genes[:, 0]] = design.input_gain * scale[genes[:, 0]]
+        fan_in = np.array(self.sizes[:-1])
+        if design.loop:
+            fan_in[-2] += design.hidden[-1]
+        units = [1 / (spread.mean() if design.shared else spread), *(1 / (design.spread * np.sqrt(fan_in)))]
+        starts, gain_steps, bias_steps = map(self._by_layer, (design.gains, design.gain_steps, design.bias_steps))
+        for layer, neurons in enumerate(self.neurons):
+            if design.scaled and neurons.size:
+                scale[neurons] = bias_steps[layer]
+                if gains:
+                    scale[neurons[:, gains].T] = units[layer] * gain_steps[layer]
+                    origin[neurons[:, gains[0]]] = units[layer] * starts[layer]
         for link, synapses in enumerate(self.synapses):
-            layer, output = link + 1, link == len(self.synapses) - 1
-            fan_in = self.sizes[link] + (self.sizes[layer] if design.loop and layer == len(design.hidden) else 0)
-            unit, gain = 1 / (design.spread * np.sqrt(fan_in)), design.output_gain if output else design.gain
-            if design.scaled and gains:
-                scale[self.neurons[layer][:, gains]] = unit
-                origin[self.neurons[layer][:, gains[0]]] = unit * gain
+            unit, gain = units[link + 1], starts[link + 1]
             if design.weights == "evolved" and gains:
                 origin[synapses[..., 0]], scale[synapses] = self.weights(link), design.spread
             elif design.weights == "evolved" and design.scaled:  # With no gain gene, the weights carry the scale.
                 step = unit / (1.0 if link or design.input_neurons else spread[:, None])
-                origin[synapses[..., 0]], scale[synapses[..., 0]] = (
-                    self.weights(link) * step * gain,
-                    design.spread * step,
-                )
+                origin[synapses[..., 0]] = self.weights(link) * step * gain
+                scale[synapses[..., 0]] = design.spread * step * gain_steps[link + 1]
             elif design.weights == "masked":
                 origin[synapses], scale[synapses] = 1.0, MASK_SCALE
         for genes in (*self.synapses, *self.learning):
