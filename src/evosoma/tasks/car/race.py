@@ -29,6 +29,7 @@ STATE = record(
     canvas=CANVAS,
     scores=SCORES,
     patience=FLOAT,
+    charged_steps=FLOAT,
 )
 
 
@@ -56,10 +57,13 @@ def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
     state.age += 1.0
     state.paid = where(settling, 0.0, state.earned)
     state.idle = where(settling | (reward >= 0.0), 0.0, state.idle + 1.0)
+    finished = state.finished > 0.0
+    stopped = (state.idle > state.patience) & ~finished
+    reward -= where(stopped, STEP_COST * maximum(state.charged_steps + 1.0 - state.age, 0.0), 0.0)
     x, y = origin(state.car.hull)
     outmost = maximum(abs(x), abs(y))
     reward = where(outmost <= FIELD, reward, LOST_REWARD + 0.0 * outmost)  # A NaN in the car reaches the reward.
-    return reward, ~(outmost <= FIELD) | (state.finished > 0.0) | (state.idle > state.patience)
+    return reward, finished | stopped | ~(outmost <= FIELD)
 
 
 @inline
@@ -75,9 +79,15 @@ class Car(LaneTask):
     patience: int = Field(
         30, ge=1, le=10_000_000, description="A training episode stops after more negative rewards in a row than this."
     )
+    charge_rest: bool = Field(
+        False, description="Charge a training episode that stops early for the steps it had left, as evaluation would."
+    )
 
     def spaces(self) -> tuple[Box, Box]:
         return Box(0, 255, (SIZE, SIZE, 3), np.uint8), Box(np.array([-1, 0, 0], np.float32), 1.0)
+
+    def solved(self) -> float:
+        return 900.0
 
     def judge(self) -> tuple[Task, float]:
         return GymnasiumTask(name="CarRacing-v3"), JUDGE_COST
@@ -91,3 +101,4 @@ class Car(LaneTask):
     def prepare(self, state: np.ndarray, training: bool) -> None:
         state["scores"]["levels"] = score_pictures()
         state["patience"] = self.patience if training else np.inf
+        state["charged_steps"] = self.steps if self.charge_rest else 0
