@@ -1,6 +1,7 @@
 """How closely the car follows Gymnasium's CarRacing-v3. The tests run the first two gates on fewer episodes.
 
-python benchmarks/car_gates.py [AGENT...]
+python benchmarks/car_gates.py             tracks, motion and pictures
+python benchmarks/car_gates.py AGENT...    each agent's 100 test episodes, in both
 """
 
 import sys
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.envs.box2d.car_racing import CarRacing
 
+import evosoma
 from evosoma.brains.vision import FrontEnd
 from evosoma.tasks.car.track import HALF_WIDTH, TRACK, draw_track
 from evosoma.tasks.environments import LaneEnv
@@ -94,7 +96,7 @@ def picture_errors(seeds: Iterable[int], steps: int) -> tuple[np.ndarray, np.nda
     return np.array(pixels), np.array(features)
 
 
-def main(agents: list[str]) -> None:
+def likeness() -> None:
     print(f"1. tracks of 200 seeds: corners within {max(map(track_error, range(200))):.1e} m")
     for steps in (50, 200):
         distance, tiles = motion_errors(range(100), steps)
@@ -104,5 +106,18 @@ def main(agents: list[str]) -> None:
         print(f"2. {name} error: {zoom:.3f} in the zoom, {later:.3f} after, {errors.max():.3f} at worst ({limit})")
 
 
+def transfer(agent: str) -> None:
+    real, twin = (evosoma.evaluate(agent, twin=twin, workers=1) for twin in (False, True))
+    gaps = np.subtract(real.returns, twin.returns)
+    print(
+        f"3. {agent}: Gymnasium {real.mean:.1f} ± {real.std:.1f} (median {np.median(real.returns):.1f}), "
+        f"twin {twin.mean:.1f} ± {twin.std:.1f}; "
+        f"gap {gaps.mean():.1f}, with a standard error of {gaps.std(ddof=1) / len(gaps) ** 0.5:.1f} (25)"
+    )
+
+
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    for agent in sys.argv[1:]:
+        transfer(agent)
+    if not sys.argv[1:]:
+        likeness()

@@ -61,8 +61,8 @@ def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
     stopped = (state.idle > state.patience) & ~finished
     reward -= where(stopped, STEP_COST * maximum(state.charged_steps + 1.0 - state.age, 0.0), 0.0)
     x, y = origin(state.car.hull)
-    outmost = maximum(abs(x), abs(y))
-    reward = where(outmost <= FIELD, reward, LOST_REWARD + 0.0 * outmost)  # A NaN in the car reaches the reward.
+    outmost = maximum(abs(x), abs(y)) + 0.0 * action[0]  # The joints' bounds would swallow a NaN in the steering.
+    reward = where(outmost <= FIELD, reward, LOST_REWARD + 0.0 * outmost)  # A NaN reaches the reward.
     return reward, finished | stopped | ~(outmost <= FIELD)
 
 

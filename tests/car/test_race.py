@@ -1,0 +1,64 @@
+"""The race's own rules, and its place among the other parts. Nothing here needs Box2D."""
+
+import gymnasium
+import numpy as np
+import pytest
+
+import evosoma  # noqa: F401 - registers the environments
+from evosoma.rollout.lanes import LanePlayer
+from evosoma.rollout.player import Batch
+from evosoma.runs.experiment import Experiment
+from evosoma.runs.recipes import complete
+
+
+def experiment(recipe="default", brain="recurrent", **settings):
+    return Experiment(complete({"task": "car", "recipe": recipe, "brain": brain}, settings))
+
+
+def pictures(env, seed, actions):
+    return np.array([env.reset(seed=seed)[0], *(env.step(action)[0] for action in actions)])
+
+
+def test_a_race_depends_neither_on_its_neighbours_nor_on_earlier_races():
+    actions = np.random.default_rng(0).uniform([-1, 0, 0], [1, 1, 0.2], (70, 18, 3))
+    together = pictures(gymnasium.make_vec("evosoma/Car-v0", 18), 5, actions)
+    alone = gymnasium.make("evosoma/Car-v0")
+    for i in (0, 9, 17):
+        np.testing.assert_array_equal(pictures(alone, 5 + i, actions[:, i]), together[:, i])
+
+
+def parked(training, **settings):
+    """The steps and the score of a driver who keeps the wheels locked."""
+    built = experiment("paper", **{"task.steps": 60, **settings})
+    genomes = np.zeros((1, built.brain.genes))
+    genomes[0, built.brain.neurons[-1][:, 2]] = 0, -20, 20  # the biases of steering, gas and brake
+    batch = Batch(genomes, np.zeros(1, int), np.zeros(1, int), training)
+    outcome = LanePlayer(built.task, built.brain).play(batch)
+    return outcome["steps"].item(), outcome["returns"].item()
+
+
+def test_only_training_stops_after_more_than_thirty_negative_rewards():
+    assert parked(training=True)[0] == 1 + 31  # The first step pays for the tiles under the car.
+    assert parked(training=False)[0] == 60
+
+
+def test_charging_the_rest_gives_a_stopped_car_its_evaluation_score():
+    steps, score = parked(True, **{"task.charge_rest": True, "task.patience": 5, "task.steps": 25})
+    assert steps == 7
+    assert score == pytest.approx(parked(False, **{"task.steps": 25})[1], abs=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore:.*(NaN|nan)")
+@pytest.mark.parametrize("control", range(3))
+def test_a_nan_action_ends_the_race_with_a_nan_reward_and_spoils_no_later_one(control):
+    env, action = gymnasium.make("evosoma/Car-v0"), np.full(3, 0.5)
+    before = pictures(env, 1, [action] * 3)
+    _, reward, ended, *_ = env.step(np.where(np.arange(3) == control, np.nan, action))
+    assert np.isnan(reward)
+    assert ended
+    np.testing.assert_array_equal(pictures(env, 1, [action] * 3), before)
+
+
+@pytest.mark.parametrize(("brain", "genes"), [("simple", 1686), ("recurrent", 5058), ("small", 5219), ("same", 91523)])
+def test_the_paper_recipe_has_the_papers_brains(brain, genes):
+    assert experiment("paper", brain).brain.genes == genes
