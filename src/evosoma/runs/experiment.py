@@ -45,7 +45,8 @@ class Training(Settings):
         """After the last point, episodes are whole."""
         if not self.horizon or generation > self.horizon[-1][0]:
             return None
-        return round(np.interp(generation, *zip(*self.horizon)))
+        generations, steps = zip(*self.horizon)
+        return round(np.interp(generation, generations, steps))
 
 
 class Validation(Settings):

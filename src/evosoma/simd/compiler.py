@@ -108,7 +108,7 @@ def callback(function: Callable[..., None], *parameters: np.dtype | type[int]) -
     kinds = tuple(types.int64 if parameter is int else PointerType(np.dtype(parameter)) for parameter in parameters)
     key = (copy.__name__, kinds)
     if key not in _CALLBACKS:
-        compiled = CFunc(copy, (kinds, types.none), locals={}, options=dict(_OPTIONS))
+        compiled: Any = CFunc(copy, (kinds, types.none), locals={}, options=dict(_OPTIONS))
         compiled._cache = _Cache(copy.__name__)
         compiled.compile()
         _CALLBACKS[key] = compiled

@@ -159,7 +159,7 @@ def view(_: Any, source: Any, dtype: Any = None) -> Any:
 def in_lane(_: Any, pointer: Any, lane: Any) -> Any:
     """The same records as seen from one lane: `in_lane(state, 3).x = 1.0`. Fields that are not lanes are hidden."""
     kind = PointerType(pointer.element, single=True)
-    return kind(pointer, types.int64), lambda context, builder, sig, args: _shift(builder, *args, FLOAT.itemsize)
+    return kind(pointer, types.int64), lambda _, builder, sig, args: _shift(builder, args[0], args[1], FLOAT.itemsize)
 
 
 @intrinsic(prefer_literal=True)

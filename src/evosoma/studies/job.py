@@ -39,7 +39,7 @@ def work(job: Job, path: Path, threads: int = 1, pause: float = math.inf) -> Non
             run = start(job.experiment, job.parent, path, workers, pause=pause)
     if run.ended_by == "pause":
         return
-    measures = {}
+    measures: dict[str, float] = {}
     for control in (None, *job.controls):
         scored = evaluate(run.agent, episodes=job.episodes, control=control, workers=threads)
         named = {"score": scored.mean, **scored.findings}

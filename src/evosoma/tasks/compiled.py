@@ -36,7 +36,8 @@ class CompiledTask:
         self.task, self.kernels = task, task.kernels()
         self.observation_space, self.action_space = task.spaces()
         self.actions = int(np.prod(self.action_space.shape or ()))
-        reset, step, observe = map(inline_with_helpers, (self.kernels.reset, self.kernels.step, self.kernels.observe))
+        reset, observe = inline_with_helpers(self.kernels.reset), inline_with_helpers(self.kernels.observe)
+        step = inline_with_helpers(self.kernels.step)
 
         def reset_lane(state: Pointer, lane: int, start: Pointer) -> None:
             reset(state, lane, start)
