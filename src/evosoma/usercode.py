@@ -4,6 +4,7 @@ import re
 import sysconfig
 import traceback
 from pathlib import Path
+from typing import Any
 
 _OURS = (
     str(Path(__file__).parent),
@@ -18,6 +19,10 @@ _NOISE = ("Failed in", "No implementation of function", "There are", "- Of which
 def is_users(file: str) -> bool:
     """Whether a file is neither evosoma's, nor Python's, nor that of an installed package."""
     return not file.startswith(_OURS)
+
+
+def origin(function: Any) -> str:
+    return f"({function.__code__.co_filename}, line {function.__code__.co_firstlineno})"
 
 
 def innermost(places: list[tuple[str, str]]) -> str:

@@ -11,7 +11,7 @@ from evosoma.brains import BRAINS
 from evosoma.errors import InputError
 from evosoma.math import tanh
 from evosoma.simd import Lanes
-from evosoma.usercode import explain
+from evosoma.usercode import explain, origin
 
 Genes = Sequence[Lanes]
 CONTEXT = ("reward", "activity")
@@ -47,7 +47,7 @@ def rule(
 
     def register(function: Callable[..., Any]) -> Callable[..., Any]:
         key, parameters = name or function.__name__, list(inspect.signature(function).parameters)
-        place = f'rule "{key}" ({function.__code__.co_filename}, line {function.__code__.co_firstlineno})'
+        place = f'rule "{key}" {origin(function)}'
         context = tuple(parameter for parameter in parameters if parameter in CONTEXT)
         states = len(parameters) - 2 - len(context)
         built_in = function.__module__ == __name__

@@ -42,7 +42,7 @@ def _prepare(reports: str, parent: int) -> None:
 class Processes(ExitStack):
     def __init__(self, count: int) -> None:
         super().__init__()
-        self._count = count
+        self._count, self._started = count, False
         self._reports = self.enter_context(tempfile.TemporaryDirectory(prefix="evosoma-", ignore_cleanup_errors=True))
         self._pool = ProcessPoolExecutor(
             count, initializer=_prepare, initargs=(self._reports, os.getpid()), env=_ONE_THREAD | _QUIET
@@ -54,7 +54,12 @@ class Processes(ExitStack):
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> futures.Future:
         try:
-            return self._pool.submit(function, *arguments)
+            with ExitStack() as stack:
+                if not self._started and threading.current_thread() is threading.main_thread():
+                    # The processes start now and inherit this, or a Ctrl-C during their imports prints a traceback.
+                    stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+                self._started = True
+                return self._pool.submit(function, *arguments)
         except BrokenProcessPool as error:
             raise self._cause(error) from None
 

@@ -11,10 +11,11 @@ from evosoma.runs.experiment import Experiment
 from evosoma.search import SEARCHES
 from evosoma.tasks import TASKS
 from evosoma.tasks.bridge import GymnasiumTask
+from evosoma.tasks.custom import FORMULAS
 
 
 def _tables() -> list[dict[str, Any]]:
-    return [TASKS, BRAINS, RULES, SEARCHES, gymnasium.registry]
+    return [TASKS, FORMULAS, BRAINS, RULES, SEARCHES, gymnasium.registry]
 
 
 class Additions(NamedTuple):
@@ -24,7 +25,8 @@ class Additions(NamedTuple):
     @classmethod
     def of(cls, experiment: Experiment) -> "Additions":
         task, design = experiment.task, experiment.design
-        names = [[task.name], [design.name], [getattr(design, "rule", "")], [s.method for s in experiment.stages]]
+        methods = [stage.method for stage in experiment.stages]
+        names = [[task.name], [task.name], [design.name], [getattr(design, "rule", "")], methods]
         entries = [{name: table[name] for name in used if name in table} for table, used in zip(_tables(), names)]
         environment = {task.spec.id: task.registered} if isinstance(task, GymnasiumTask) else {}
         return cls([*entries, environment], plugins.imported)

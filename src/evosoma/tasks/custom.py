@@ -1,0 +1,107 @@
+"""A user's own compiled task: three plain functions over evosoma.math."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+from pydantic import model_validator
+
+from evosoma.errors import InputError
+from evosoma.settings import MAX_LAYER
+from evosoma.simd import FLOAT, NATIVE, Lanes, Mask, Pointer, in_lane, inline_with_helpers, lanes, put, record, take
+from evosoma.tasks import TASKS
+from evosoma.tasks.task import Kernels, LaneTask
+from evosoma.usercode import explain, origin
+
+Function = Callable[..., Any]
+_BUILT_IN = set(TASKS)
+
+
+@dataclass(frozen=True)
+class Formula:
+    step: Function
+    start: Callable[[np.random.Generator], Sequence[float]]
+    observe: Function
+    states: int
+    observations: int
+    actions: int
+    steps: int
+
+
+FORMULAS: dict[str, Formula] = {}
+
+
+def task(
+    *, start: Function, observe: Function, actions: int = 1, steps: int = 1000, name: str | None = None
+) -> Callable[[Function], Function]:
+    """Make `step(action, *states) -> (reward, done, *next_states)` a task that runs in SIMD lanes.
+
+    `start(rng)` gives the first states, in plain Python. `observe(*states)` gives a tuple of what the brain sees.
+    `action` is a tuple of `actions` values from -1 to 1, and `steps` is the longest episode.
+    """
+
+    def register(step: Function) -> Function:
+        key = name or step.__name__
+        place = f'task "{key}" {origin(step)}'
+        if key in _BUILT_IN:
+            raise InputError(f"{place}: that name is taken by evosoma; choose another")
+        if not 1 <= actions <= MAX_LAYER:
+            raise InputError(f"{place}: actions must be 1 to {MAX_LAYER:,}")
+        try:  # Most mistakes show on arrays, at once and with a plain traceback.
+            states = [np.full(2, value, np.float32) for value in start(np.random.default_rng(0))]
+            seen, result = observe(*states), step((np.zeros(2, np.float32),) * actions, *states)
+        except Exception as error:
+            raise InputError(
+                f"{place} fails: {explain(error)}. Use the functions of evosoma.math, and where for if"
+            ) from None
+        if not states or not isinstance(seen, tuple) or not seen:
+            raise InputError(f"{place}: start and observe must each return a tuple of one or more values")
+        if not isinstance(result, tuple) or len(result) != 2 + len(states):
+            raise InputError(f"{place}: it must return the reward, whether it is done, and then {len(states)} states")
+        FORMULAS[key] = Formula(step, start, observe, len(states), len(seen), actions, steps)
+        TASKS[key] = Custom
+        return step
+
+    return register
+
+
+class Custom(LaneTask):
+    """A compiled task of your own."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _steps_are_the_formulas(cls, table: Any) -> Any:
+        return {"steps": FORMULAS[table["name"]].steps, **table}
+
+    @functools.cached_property
+    def formula(self) -> Formula:
+        """Once looked up, it travels to workers with the task."""
+        return FORMULAS[self.name]
+
+    def spaces(self) -> tuple[Box, Box]:
+        most, formula = np.finfo(np.float32).max, self.formula
+        return Box(-most, most, (formula.observations,), np.float32), Box(-1, 1, (formula.actions,), np.float32)
+
+    def draw_start(self, rng: np.random.Generator, start: np.ndarray) -> None:
+        start["values"] = self.formula.start(rng)
+
+    def kernels(self) -> Kernels:
+        states, actions = self.formula.states, self.formula.actions
+        advance, look = inline_with_helpers(self.formula.step), inline_with_helpers(self.formula.observe)
+
+        def reset(state: Pointer, lane: int, start: Pointer) -> None:
+            put(in_lane(state, lane).values, take(start.values, states))
+
+        def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
+            result = advance(take(action, actions), *take(state.values, states))
+            put(state.values, result[2:])
+            return result[0], result[1]
+
+        def observe(state: Pointer, lane: int, observation: Pointer) -> None:
+            put(observation, look(*take(in_lane(state, lane).values, states)))
+
+        layouts = record(values=(lanes(NATIVE), (states,))), record(values=(FLOAT, (states,)))
+        return Kernels(NATIVE, *layouts, reset, step, observe)
