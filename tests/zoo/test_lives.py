@@ -14,7 +14,9 @@ LEARNER = [
     ("pain", "assembly_0", 0.5),
     *[("assembly_0", "assembly_1", 0.5), ("assembly_1", "body_left", 0.5)] * 2,
 ]
-QUIET = {"hearing_range": 0}  # A call would drive these circuits' motors as the hum does.
+# The constants that these circuits were built for
+WIRED = {"reflexes": True, "threshold": 8.0, "threshold_spread": 0.1, "adaptation": 1.0, "loss": 0.1}
+QUIET = {"calls": False}  # A call would drive these circuits' motors as the hum does.
 
 
 def play(agent, lives, control=None):
@@ -24,7 +26,7 @@ def play(agent, lives, control=None):
 
 
 def test_a_wired_circuit_learns_to_flee_predators_and_still_eats_prey(individual):
-    _, log = play(individual(LEARNER, QUIET, reflexes=True), 40)
+    _, log = play(individual(LEARNER, QUIET, **WIRED), 40)
     assert (log["before_prey"], log["before_predator"]) == (1, 0)
     assert log["arena_after"] > 0.9
     assert log["learners"] > 0.8
@@ -35,7 +37,7 @@ def test_a_wired_circuit_learns_to_flee_predators_and_still_eats_prey(individual
     [("no-stdp", {}), ("no-feedback", {}), ("no-pain", {}), (None, {"feedback_ms": 45, "move_ms": 100})],
 )
 def test_it_learns_nothing_without_stdp_or_timely_pain(individual, control, task):
-    _, log = play(individual(LEARNER, QUIET | task, reflexes=True), 20, control)
+    _, log = play(individual(LEARNER, QUIET | task, **WIRED), 20, control)
     assert log["arena_after"] < 0.6
     assert (log["weight_movement"] == 0) == (control == "no-stdp")
 
@@ -45,13 +47,13 @@ def test_it_learns_nothing_without_stdp_or_timely_pain(individual, control, task
     [("no-reward", {"reward"}), ("no-pain", {"pain"}), ("no-feedback", {"reward", "pain"}), ("no-calls", {"calls"})],
 )
 def test_a_control_silences_its_senses_and_no_others(individual, control, silent):
-    agent = individual(LEARNER, {"arena_trials": 1, "start_points": 10**5, "moves": 150}, reflexes=True)
+    agent = individual(LEARNER, {"arena_trials": 1, "start_points": 10**5, "moves": 150}, **WIRED)
     names = np.repeat(["sight", *["hum", "calls"] * 2, "reward", "pain"], [500, 25, 39, 25, 39, 50, 50])
     assert set(names) - set(names[record_life(agent, 0, control).life.inputs.neurons]) == silent
 
 
 def test_a_robot_without_its_head_looks_where_it_walks(individual):
-    agent = individual([("ear_left", "head_left", 0.5)], {"arena_trials": 1, "moves": 5}, reflexes=True)
+    agent = individual([("ear_left", "head_left", 0.5)], {"arena_trials": 1, "moves": 5}, **WIRED)
     for control, turn in ((None, 3), ("no-head", 0), ("no-hearing", 0)):
         last = record_life(agent, 0, control).life.scenes[-1]
         assert (last.gaze - last.heading) % 4 == turn
@@ -82,7 +84,7 @@ def test_a_recording_of_the_whole_brain_equals_the_life_that_training_plays(indi
 
 
 def test_measures_of_a_life_equal_those_counted_from_its_recording(individual):
-    agent = individual(LEARNER, QUIET | {"moves": 100, "arena_trials": 1}, reflexes=True)
+    agent = individual(LEARNER, QUIET | {"moves": 100, "arena_trials": 1}, **WIRED)
     outcome, recording = play(agent, 1)[0], record_life(agent)
     life, brain = recording.life, agent.brain
     seconds = (len(life.scenes) - 1) * 0.05
@@ -96,7 +98,7 @@ def test_measures_of_a_life_equal_those_counted_from_its_recording(individual):
 
 
 def test_a_mind_in_gymnasium_lives_the_life_that_training_plays(individual):
-    agent = individual(LEARNER, QUIET, reflexes=True)
+    agent = individual(LEARNER, QUIET, **WIRED)
     env, mind = gymnasium.make("evosoma/Zoo-v0", **QUIET), agent.brain.mind(agent.genome)
     observation, _ = env.reset(seed=2)
     mind.reset(seed=2)

@@ -67,7 +67,7 @@ def looks_and_calls(seed, **settings):
             looks.setdefault(next(filter(None, row), 0), set()).add(firing(observation[column]))
         for side, ear in ((-1, "ear_left"), (1, "ear_right")):
             cells = [(1, 0), (0, 1), (-1, 0), (2, 0), (1, 1), (0, 2), (-1, 1), (-2, 0)]
-            near = [thing(scene, ahead, side * out, scene.gaze) for ahead, out in cells]
+            near = [PREY * (scene.gained >= 200)] + [thing(scene, far, side * out, scene.gaze) for far, out in cells]
             assert (observation[ear][:25] == 25).all()
             calls.setdefault(next((t for t in near if t >= PREY), 0), set()).add(tuple(observation[ear][25:]))
     return looks, calls

@@ -38,13 +38,13 @@ class Spiking(Design):
         "fresh", description="Draw delays and thresholds anew for each life, or once for the whole evolution."
     )
     plastic: bool = Field(True, description="Whether STDP acts in life. False freezes the weights.")
-    threshold: float = Field(8.0, ge=0.1, le=1000, description="The mean firing threshold; the floor is its negative.")
+    threshold: float = Field(9.0, ge=0.1, le=1000, description="The mean firing threshold; the floor is its negative.")
     threshold_spread: float = Field(
-        0.1, ge=0, le=0.9, description="Thresholds lie evenly within this share of the mean. At 0, neurons are clones."
+        0.2, ge=0, le=0.9, description="Thresholds lie evenly within this share of the mean. At 0, neurons are clones."
     )
-    adaptation: float = Field(1.0, ge=0, le=1000, description="What a spike adds to the threshold, fading over 100 ms.")
+    adaptation: float = Field(0.5, ge=0, le=1000, description="What a spike adds to the threshold, fading over 100 ms.")
     growth: float = Field(0.2, ge=0, le=1, description="The rate of excitatory growth, at a spike after an arrival.")
-    loss: float = Field(0.1, ge=0, le=1, description="The rate of excitatory loss, at an arrival after a spike.")
+    loss: float = Field(0.05, ge=0, le=1, description="The rate of excitatory loss, at an arrival after a spike.")
     inhibitory_rate: float = Field(0.1, ge=0, le=1, description="The rate of inhibitory plasticity.")
     least_weight: float = Field(0.25, ge=0.001, le=0.5, description="The lower bound of a weight's magnitude.")
     least_spikes: int = Field(8, ge=1, le=1000, description="The spikes in a move that make a motor active.")

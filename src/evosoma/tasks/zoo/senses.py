@@ -66,15 +66,16 @@ def sense(world: Pointer) -> None:
         _see(world, gaze, column)
     for ear in range(2):
         first = FIRST_EAR + ear * EAR
-        if not world.no_hum:
+        if world.hum:
             _volley(world, first, HUM_NEURONS, world.hum_ms)
-        animal = _nearest_animal(world, gaze, 2 * ear - 1)
-        if animal != EMPTY and not world.no_calls:
+        # A prey is heard while it is eaten, or no reward would ever meet its call.
+        animal = PREY if world.eating else _nearest_animal(world, gaze, 2 * ear - 1)
+        if animal != EMPTY and world.calls:
             for i in range(CALL_NEURONS):
-                neuron = first + HUM_NEURONS + world.calls[CALL_NEURONS * (animal - PREY) + i]
+                neuron = first + HUM_NEURONS + world.voices[CALL_NEURONS * (animal - PREY) + i]
                 world.latencies[neuron] = i * CALL_MS // CALL_NEURONS
-    if world.gained and not world.no_reward:  # A prey fires all the neurons, and a gum its share, rounded up.
+    if world.gained and world.reward:  # A prey fires all the neurons, and a gum its share, rounded up.
         share = -(-FEELING * world.gained // max(world.prey_points, world.gained))
         _volley(world, FIRST_REWARD, share, world.feedback_ms)
-    if world.hurt and not world.no_pain:
+    if world.hurt and world.pain:
         _volley(world, FIRST_PAIN, FEELING, world.feedback_ms)

@@ -15,15 +15,15 @@ from evosoma.tasks.zoo.world import ARENA_STARTS
 MAX_POINTS = 1_000_000
 Renewal = Literal["fresh", "fixed"]
 
-ABLATIONS: dict[str, dict[str, int]] = {
-    "no-feedback": {"no_reward": 1, "no_pain": 1},
-    "no-reward": {"no_reward": 1},
-    "no-pain": {"no_pain": 1},
-    "no-calls": {"no_calls": 1},
-    "no-hearing": {"no_calls": 1, "no_hum": 1},
-    "no-head": {"head": 0},
+ABLATIONS = {
+    "no-feedback": ("reward", "pain"),
+    "no-reward": ("reward",),
+    "no-pain": ("pain",),
+    "no-calls": ("calls",),
+    "no-hearing": ("calls", "hum"),
+    "no-head": ("head",),
 }
-"""What can be taken from the robot. Life points are won and lost as ever."""
+"""The settings that each control turns off. Life points are won and lost as ever."""
 
 
 class Zoo(Task):
@@ -57,10 +57,14 @@ class Zoo(Task):
     blur: float = Field(0.05, ge=0, le=1, description="The share of a look's pixels lost with each cell of distance.")
     sight_range: int = Field(4, ge=0, le=MAX_SIDE, description="Cells that the robot sees ahead.")
     hearing_range: int = Field(2, ge=0, le=16, description="Steps within which an ear hears the nearest animal.")
+    calls: bool = Field(True, description="Whether the ears hear the animals.")
+    hum: bool = Field(True, description="Whether the ears hear a constant hum, which gives a brain a cause to move.")
+    reward: bool = Field(True, description="Whether the robot feels what it eats.")
+    pain: bool = Field(True, description="Whether the robot feels walls and bites.")
     head: bool = Field(True, description="Whether the head, with its eyes and ears, can turn.")
     move_ms: int = Field(50, ge=CALL_MS, le=128, description="The brain's time for a move. Sight and calls start it.")
     feedback_ms: int = Field(12, ge=0, le=127, description="When in a move pain and reward arrive.")
-    hum_ms: int = Field(25, ge=0, le=127, description="When in a move both ears hear the zoo's constant hum.")
+    hum_ms: int = Field(25, ge=0, le=127, description="When in a move both ears hear the hum.")
 
     arena_trials: int = Field(10, ge=1, le=1000, description="Trials with each animal, before and after a life.")
     arena_moves: int = Field(20, ge=1, le=1000, description="Moves after which a trial has failed.")
@@ -94,7 +98,7 @@ class Zoo(Task):
             "fresh_looks": self.looks == "fresh",
             "fresh_sounds": self.sounds == "fresh",
             "arena_start": ARENA_STARTS.index(self.arena_start),
-            **(ABLATIONS[ablation] if ablation else {}),
+            **dict.fromkeys(ABLATIONS[ablation] if ablation else (), False),
         }
         world = allocate(WORLD)
         for name in values.keys() & set(WORLD.names or ()):

@@ -33,7 +33,7 @@ _MARGIN = 64  # floats that a vector load may read beyond the inputs
 _COPIED = (
     *("width", "height", "prey", "predators", "neutrals", "moves", "head", "sight_range", "hearing_range"),
     *("start_points", "move_cost", "gum_points", "prey_points", "predator_cost", "feedback_ms", "hum_ms"),
-    *("arena_trials", "arena_moves"),
+    *("reward", "pain", "calls", "hum", "arena_trials", "arena_moves"),
 )
 
 WORLD = record(
@@ -46,14 +46,9 @@ WORLD = record(
     fresh_looks=INT,
     fresh_sounds=INT,
     arena_start=INT,
-    # Senses that a control takes away
-    no_reward=INT,
-    no_pain=INT,
-    no_calls=INT,
-    no_hum=INT,
-    # The species of this life: look k is pixels[MAX_LOOK·(k − WALL):], and a call is its neurons in order of latency.
+    # The species of this life: look k is pixels[MAX_LOOK·(k − WALL):], and a voice is its neurons by latency.
     pixels=(np.uint8, PIXELS),
-    calls=(np.uint8, 3 * CALL_NEURONS),
+    voices=(np.uint8, 3 * CALL_NEURONS),
     # The episode
     key=INT,
     draws=INT,

@@ -44,7 +44,7 @@ def _shuffle(world: Pointer, order: Pointer, count: int, key: int) -> None:
 def _clear(world: Pointer, seed: int, key: int, columns: int, rows: int, subject: int) -> None:
     """An empty field, with the looks and sounds of the life of this seed."""
     _shuffle(world, world.pixels, PIXELS, scramble(seed if world.fresh_looks else _FIXED_SEED, _LOOKS))
-    _shuffle(world, world.calls, 3 * CALL_NEURONS, scramble(seed if world.fresh_sounds else _FIXED_SEED, _SOUNDS))
+    _shuffle(world, world.voices, 3 * CALL_NEURONS, scramble(seed if world.fresh_sounds else _FIXED_SEED, _SOUNDS))
     world.key, world.draws, world.columns, world.rows, world.subject = key, 0, columns, rows, subject
     for cell in range(columns * rows):
         world.things[cell] = world.gums[cell] = 0
