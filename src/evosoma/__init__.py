@@ -11,22 +11,51 @@ from evosoma.version import __version__
 
 if TYPE_CHECKING:
     from evosoma.brains.rules import rule
+    from evosoma.exports.exporting import export
+    from evosoma.reports.page import report
+    from evosoma.reports.shapes import neuron_shapes
     from evosoma.runs.agent import Agent, load
     from evosoma.runs.evaluation import evaluate
     from evosoma.runs.training import resume, train
+    from evosoma.search.outside import optimiser
     from evosoma.studies.running import study
+    from evosoma.tasks.custom import task
+    from evosoma.videos.watching import watch
 
-__all__ = ["Agent", "EvosomaError", "InputError", "__version__", "evaluate", "load", "resume", "rule", "study", "train"]
+__all__ = [
+    "Agent",
+    "EvosomaError",
+    "InputError",
+    "__version__",
+    "evaluate",
+    "export",
+    "load",
+    "neuron_shapes",
+    "optimiser",
+    "report",
+    "resume",
+    "rule",
+    "study",
+    "task",
+    "train",
+    "watch",
+]
 
 # These bring in Numba, which `evosoma --help` must not wait for.
 _HOMES = {
     "Agent": "evosoma.runs.agent",
     "evaluate": "evosoma.runs.evaluation",
+    "export": "evosoma.exports.exporting",
     "load": "evosoma.runs.agent",
+    "neuron_shapes": "evosoma.reports.shapes",
+    "optimiser": "evosoma.search.outside",
+    "report": "evosoma.reports.page",
     "resume": "evosoma.runs.training",
     "rule": "evosoma.brains.rules",
     "study": "evosoma.studies.running",
+    "task": "evosoma.tasks.custom",
     "train": "evosoma.runs.training",
+    "watch": "evosoma.videos.watching",
 }
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evosoma.cli import catalogue, evaluate, resume, study, train
+from evosoma.cli import catalogue, evaluate, export, report, resume, study, train, watch
 from evosoma.errors import EvosomaError, InputError
 from evosoma.version import __version__
 
@@ -17,6 +17,9 @@ COMMANDS: dict[str, Callable[..., str]] = {
     "resume": resume.resume,
     "evaluate": evaluate.evaluate,
     "study": study.study,
+    "watch": watch.watch,
+    "report": report.report,
+    "export": export.export,
     "list": catalogue.catalogue,
 }
 

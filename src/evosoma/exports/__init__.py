@@ -1,0 +1,1 @@
+"""An agent as an ONNX model, which runs without evosoma."""

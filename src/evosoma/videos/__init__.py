@@ -1,0 +1,1 @@
+"""Videos of an agent and its neurons, drawn without a display."""
