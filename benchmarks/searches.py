@@ -1,4 +1,4 @@
-"""CPU time of a CMA-ES generation of 128 candidates, beside the fastest peer: python benchmarks/searches.py [GENES...]"""
+"""A CMA-ES generation of 128 candidates, beside the fastest peer: python benchmarks/searches.py [GENES...]"""
 
 import resource
 import sys

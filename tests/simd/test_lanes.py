@@ -35,6 +35,11 @@ def test_mathematics_meets_its_stated_error_and_keeps_nan(ours, exact, span, tol
         np.testing.assert_allclose(result, exact(x.astype(float)), **{"rtol": 0, **tolerance})
 
 
+def test_log_meets_its_stated_error():
+    x = np.geomspace(1e-30, 1e30, WIDTH * 500, dtype=np.float32)
+    np.testing.assert_allclose(on_lanes(math.log, x), np.log(x.astype(float)), rtol=3e-7, atol=3e-7)
+
+
 @simd.inline
 def mixture(x):
     mixed = 0

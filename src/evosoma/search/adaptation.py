@@ -31,8 +31,9 @@ class Adaptation(Search):
         self.parents = self.population // 2
         good, bad = raw[: self.parents], raw[self.parents :]
         self.mu = mu = effective(good)
-        self.c_sigma = (mu + 2) / (n + mu + 3)  # (55), with pycma's 3 in place of 5
-        self.damping = 1 + 2 * max(0, np.sqrt((mu - 1) / (n + 1)) - 1) + self.c_sigma
+        self.c_sigma = min(0.5, (mu + 2) / (n + mu + 3))  # (55), with the constants of pycma 4.6 here and below
+        crowding = max(1, 3 * (1 - 0.5 ** (n / 9))) * np.sqrt((mu - 1) / (n + 1))
+        self.damping = 1 + 2 * max(0, crowding - 1) + self.c_sigma
         self.c_path = (4 + mu / n) / (n + 4 + 2 * mu / n)  # (56)
         self.c_one = self.haste() * 2 / ((n + 1.3) ** 2 + mu) * min(1, self.population / 6)  # (57)
         self.c_mu = min(1 - self.c_one, self.haste() * 2 * (mu - 1.75 + 1 / mu) / ((n + 2) ** 2 + mu))  # (58)

@@ -18,8 +18,8 @@ _BUILT_IN = {"auto", *SEARCHES}
 def optimiser(make: Maker) -> Maker:
     """Make `make(mean, sigma, population, seed)` a search method of the same name.
 
-    It returns an object with `ask() -> candidates` and `tell(candidates, losses)`, where lower is better, that takes all
-    its randomness from `seed`. The solution is its `mean` or, if it has none, each generation's best candidate.
+    It returns an object with `ask() -> candidates` and `tell(candidates, losses)`, where lower is better, that takes
+    all its randomness from `seed`. The solution is its `mean` or, if it has none, each generation's best candidate.
     """
     if make.__name__ in _BUILT_IN:
         raise InputError(f'optimiser "{make.__name__}" {origin(make)}: that name is taken by evosoma; choose another')
