@@ -44,6 +44,7 @@ def results(groups: list[Group]) -> Table:
             {
                 "task": group.task,
                 "brain": group.label,
+                "recipe": group.recipe,
                 "genes": f"{best.agent.brain.genes:,}" if best and best.agent else NOTHING,
                 "validation, by seed": _scores(run.validation for run in group.runs),
                 "fresh, by seed": _scores(run.measures.get("score", math.nan) for run in group.runs),

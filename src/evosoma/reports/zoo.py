@@ -1,6 +1,7 @@
 """The zoo's figures: what evolution selected, what a life teaches, and how its weights move."""
 
 import numpy as np
+from matplotlib.colors import PowerNorm
 
 from evosoma.looks import BLUE, GREEN, GREY, INK, ORANGE, RULE, VERMILION, spoken
 from evosoma.reports.charts import Chart, legend_below, panels
@@ -72,7 +73,7 @@ def arena(group: Group) -> Chart:
             axes.plot(x + np.linspace(-0.05, 0.05, len(values))[:, None], values, "o", color=INK, markersize=3)
         for place, mean, top in zip(x, values.mean(axis=0), values.max(axis=0)):
             axes.text(place, top + 0.03, f"{mean:.2f}", ha="center")
-    axes.hlines(0.5, 1.55, 2.45, GREY, "dashed", linewidth=1, label="walking blindly")
+    axes.hlines(0.5, 1.55, 2.45, GREY, "dashed", linewidth=1, label="best if blind")
     axes.set_xticks(range(3), ["eats a prey", "escapes a predator", "arena score: their mean"], color=INK)
     axes.set(ylabel="share of trials passed", ylim=(0, 1.12))
     axes.grid(False, axis="x")
@@ -99,11 +100,13 @@ def weights(label: str, name: str, agent: Agent) -> Chart:
     shown = np.argsort(-changes.sum(axis=1))[
         np.unique(np.linspace(0, len(changes) - 1, PROJECTIONS).round().astype(int))
     ]
-    mesh = right.pcolormesh(moves, np.arange(len(shown) + 1), changes[shown], cmap="Blues", vmin=0, rasterized=True)
+    mesh = right.pcolormesh(
+        moves, np.arange(len(shown) + 1), changes[shown], cmap="Blues", norm=PowerNorm(0.5, 0), rasterized=True
+    )
     names = [spoken(f"{life.wiring[index].source} → {life.wiring[index].target}") for index in shown]
     right.set_yticks(np.arange(len(shown)) + 0.5, names, fontsize=8, color=INK)
     right.set(title="Projections", xlabel="move", ylim=(len(shown), 0))
-    figure.colorbar(mesh, label=f"mean change of a weight in {every} moves")
+    figure.colorbar(mesh, label=f"mean change of a weight in {every} move{'s' * (every > 1)}")
     legend_below(figure)
     caption = (
         f"One fresh life of the champion of {name}. Both panels sample the whole range, from the weights that change "

@@ -10,8 +10,8 @@ from evosoma.tasks.zoo.stage import Scene
 from evosoma.tasks.zoo.state import NEUTRAL, PREDATOR, PREY, WALL
 from evosoma.videos.canvas import Box, Canvas
 
-GUM, VIEW, STONE = "#dfe6ec", "#fbe9a6", "#8793a0"
-_GROUND = np.array([ImageColor.getrgb(colour) for colour in (PAPER, GUM, VIEW, STONE)], np.uint8)
+GUM, VIEW, STONE, SEEN_STONE = "#dfe6ec", "#fbe9a6", "#8793a0", "#c1b988"
+_GROUND = np.array([ImageColor.getrgb(colour) for colour in (PAPER, GUM, VIEW, STONE, SEEN_STONE)], np.uint8)
 _AHEAD = np.array([[0, -1], [1, 0], [0, 1], [-1, 0]])  # north, east, south, west
 _TRIANGLE = np.array([[0, -0.45], [0.45, 0.38], [-0.45, 0.38]])
 
@@ -41,10 +41,10 @@ def draw_map(canvas: Canvas, scenes: Sequence[Scene], room: Box) -> Box:
     rows, columns = scene.things.shape
     cell = min(room.width // columns, room.height // rows)
     box = Box(room.left + (room.width - cell * columns) // 2, room.top, cell * columns, cell * rows)
-    ground = np.select([scene.things == WALL, scene.visible, scene.gums], [3, 2, 1])
+    ground = np.select([scene.things == WALL, scene.visible, scene.gums], [3 + scene.visible, 2, 1])
     canvas.paste(Image.fromarray(_GROUND[ground]), box)
     corner = np.array([box.left, box.top]) + cell / 2
-    trail = corner + cell * np.clip([(past.x, past.y) for past in scenes], -0.5, [columns - 0.5, rows - 0.5])
+    trail = corner + cell * np.clip([(past.x, past.y) for past in scenes], -0.1, [columns - 0.9, rows - 0.9])
     canvas.line(trail, SKY, 2)
     for y, x in np.argwhere(scene.things > WALL):
         _animal(canvas, scene.things[y, x], corner + cell * np.array([x, y]), cell)

@@ -43,25 +43,25 @@ class NetworkFilm:
         mind: Any = self._agent.mind
         self._agent.reset()
         observation, reward = self._scene.env.reset(seed=self._seed)[0], None
-        self._scene.see(observation)
         for step in itertools.count():
             action = self._agent.act(observation, reward)
             if not mind.sound:
                 raise EvosomaError("the agent's action is NaN; check the environment's observations and the rule")
+            self._scene.see(observation, action)
             if step % self._stride == 0:
-                yield self._frame(action, mind)
+                yield self._frame(mind)
             observation, earned, terminated, truncated, _ = self._scene.env.step(action)
-            self._scene.see(observation)
             reward = float(earned)
             self.steps, self.score = step + 1, self.score + reward
             if terminated or truncated or self.steps == self._limit:
                 break
-        yield from itertools.repeat(self._frame(action, mind), math.ceil(self.rate / 2))
+        self._scene.see(observation, action)
+        yield from itertools.repeat(self._frame(mind), math.ceil(self.rate / 2))
 
-    def _frame(self, action: Any, mind: Any) -> Image.Image:
+    def _frame(self, mind: Any) -> Image.Image:
         canvas = self._backdrop.copy()
         canvas.status(f"step {self.steps:,} · score {self.score:,.1f}")
         frame = canvas.picture()
-        frame.paste(self._scene.picture(action), (MARGIN, HEADER))
+        frame.paste(self._scene.picture(), (MARGIN, HEADER))
         self._panel.paint(frame, [outputs for outputs, _ in mind.activity()])
         return frame

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -34,10 +34,10 @@ class Scene:
     def __init__(self, env: gymnasium.Env) -> None:
         self.env = env
 
-    def see(self, observation: Any) -> None:
-        self.observation = observation
+    def see(self, observation: Any, action: Any) -> None:
+        """Called at every step, and `picture` at some."""
 
-    def picture(self, action: Any) -> Image.Image:
+    def picture(self) -> Image.Image:
         raise NotImplementedError
 
 
@@ -48,7 +48,7 @@ class Rendered(Scene):
         super().__init__(env)
         self.rate = env.metadata.get("render_fps") or self.rate
 
-    def picture(self, action: Any) -> Image.Image:
+    def picture(self) -> Image.Image:
         pixels = np.asarray(self.env.render())
         if pixels.ndim != 3 or pixels.shape[2] not in (3, 4):
             raise InputError(f"its render() gave the shape {pixels.shape}; make it give height × width × 3 bytes")
@@ -56,67 +56,72 @@ class Rendered(Scene):
 
 
 class Traces(Scene):
-    """For an environment that cannot draw itself: its first observed values over the last steps."""
+    """For an environment that cannot draw itself: its first observed values and actions over the last steps."""
 
-    SHOWN, STEPS, LEFT = 8, 200, 120
+    OBSERVED, ACTED, STEPS = 6, 3, 200
+    LEFT, RIGHT = 120, WIDTH - 15  # pixels
 
     def __init__(self, env: gymnasium.Env) -> None:
         super().__init__(env)
-        self._history: deque[np.ndarray] = deque(maxlen=self.STEPS)
+        self._traces: dict[tuple[str, str], deque[float]] = defaultdict(lambda: deque(maxlen=self.STEPS))
 
-    def see(self, observation: Any) -> None:
-        flat = np.asarray(gymnasium.spaces.flatten(self.env.observation_space, observation), float)
-        self._history.append(np.nan_to_num(flat[: self.SHOWN], posinf=0, neginf=0))
+    def see(self, observation: Any, action: Any) -> None:
+        observed = np.asarray(gymnasium.spaces.flatten(self.env.observation_space, observation))[: self.OBSERVED]
+        for kind, colour, values in (
+            ("observation", BLUE, observed),
+            ("action", ORANGE, np.ravel(action)[: self.ACTED]),
+        ):
+            for index, value in enumerate(np.nan_to_num(values.astype(float), posinf=0, neginf=0)):
+                self._traces[f"{kind} {index}", colour].append(value)
 
-    def picture(self, action: Any) -> Image.Image:
-        canvas, traces = Canvas(*SIZE, TINT), np.transpose(self._history)
-        pitch, x = (HEIGHT - 30) / len(traces), np.linspace(self.LEFT, WIDTH - 15, self.STEPS)[-traces.shape[1] :]
-        for index, trace in enumerate(traces):
-            middle, reach = (index + 0.5) * pitch + 5, abs(trace).max() or 1
-            canvas.text(12, middle - 8, f"observation {index}")
+    def picture(self) -> Image.Image:
+        canvas, pitch = Canvas(*SIZE, TINT), (HEIGHT - 30) / len(self._traces)
+        for row, ((name, colour), history) in enumerate(self._traces.items()):
+            trace, middle = np.array(history), (row + 0.5) * pitch + 5
+            canvas.text(12, middle - 8, name)
             canvas.text(12, middle + 8, f"{trace[-1]:.3g}", INK)
-            canvas.line([self.LEFT, middle, WIDTH - 15, middle], RULE)
-            canvas.line(np.c_[x, middle - 0.42 * pitch * trace / reach], BLUE, 1.5)
-        canvas.text((self.LEFT + WIDTH) / 2, HEIGHT - 14, f"the last {self.STEPS} steps", align="m")
+            canvas.line([self.LEFT, middle, self.RIGHT, middle], RULE)
+            x = np.linspace(self.LEFT, self.RIGHT, self.STEPS)[-len(trace) :]
+            canvas.line(np.c_[x, middle - 0.42 * pitch * trace / (abs(trace).max() or 1)], colour, 1.5)
+        canvas.text((self.LEFT + self.RIGHT) / 2, HEIGHT - 14, f"the last {self.STEPS} steps", align="m")
         return canvas.picture()
 
 
 class Cart(Scene):
-    """The swing-up, with the force on the cart and the trail of the pole's tip."""
+    """The swing-up to scale, with the force on the cart and the trail of the pole's tip. The view follows halfway."""
 
     rate = 1 / swingup.TICK
-    METRE, RAIL, TRAIL = 110, 190, 24  # pixels, pixels from the top, steps
-    POLE = 2 * swingup.LENGTH * METRE
+    METRE, RAIL, TRAIL = 220, 185, 24  # pixels, pixels from the top, steps
 
     def __init__(self, env: gymnasium.Env) -> None:
         super().__init__(env)
         self._tips: deque[tuple[float, float]] = deque(maxlen=self.TRAIL)
-        self._track = track = Canvas(*SIZE, TINT)
-        ends = WIDTH / 2 + self.METRE * swingup.TRACK * np.array([-1, 1])
-        track.line([ends[0], self.RAIL, ends[1], self.RAIL], GREY, 2)
+
+    def see(self, observation: Any, action: Any) -> None:
+        self._position, _, cos, sin, _ = observation.tolist()
+        self._push = float(action[0])
+        self._tips.append((self._position - swingup.LENGTH * sin, -swingup.LENGTH * cos))
+
+    def picture(self) -> Image.Image:
+        canvas, zero, y = Canvas(*SIZE, TINT), (WIDTH - self.METRE * self._position) / 2, self.RAIL
+        ends = zero + self.METRE * swingup.TRACK * np.array([-1, 1])
+        canvas.line([ends[0], y, ends[1], y], GREY, 2)
         for end in ends:
-            track.line([end, self.RAIL - 12, end, self.RAIL + 12], GREY, 3)
+            canvas.line([end, y - 14, end, y + 14], GREY, 4)
         for metres in range(-2, 3):
-            x = WIDTH / 2 + self.METRE * metres
-            track.line([x, HEIGHT - 40, x, HEIGHT - 32], GREY)
-            track.text(x, HEIGHT - 20, f"{metres} m".replace("-", "−"), align="m")
-
-    def see(self, observation: Any) -> None:
-        position, _, cos, sin, _ = np.nan_to_num(observation).tolist()
-        self._x = WIDTH / 2 + self.METRE * position
-        self._tips.append((self._x - self.POLE * sin, self.RAIL - self.POLE * cos))
-
-    def picture(self, action: Any) -> Image.Image:
-        canvas, x, y, push = self._track.copy(), self._x, self.RAIL, float(np.nan_to_num(action[0]))
-        canvas.line(self._tips, RULE, 3)
-        side, tip = np.sign(push), x + np.sign(push) * 32 + 45 * push
-        canvas.line([x, y, tip, y], ORANGE, 5)
-        canvas.polygon([tip, y - 8, tip + 12 * side, y, tip, y + 8], ORANGE)
-        canvas.box((x - 28, y - 14, 56, 28), INK, radius=6)
-        canvas.line([(x, y), self._tips[-1]], BLUE, 8)
-        canvas.disc(*self._tips[-1], 7, BLUE)
-        canvas.disc(x, y, 7, BLUE)
-        canvas.disc(x, y, 3, PAPER)
+            mark = zero + self.METRE * metres
+            canvas.line([mark, HEIGHT - 40, mark, HEIGHT - 32], GREY)
+            canvas.text(mark, HEIGHT - 20, f"{metres} m".replace("-", "−"), align="m")
+        x, tips = zero + self.METRE * self._position, self.METRE * np.array(self._tips) + [zero, y]
+        canvas.line(tips, RULE, 3)
+        side = np.sign(self._push)
+        arrow = x + 32 * side + 45 * self._push
+        canvas.line([x, y, arrow, y], ORANGE, 5)
+        canvas.polygon([arrow, y - 8, arrow + 12 * side, y, arrow, y + 8], ORANGE)
+        canvas.box((x - 30, y - 15, 60, 30), INK, radius=6)
+        canvas.line([(x, y), tips[-1]], BLUE, 8)
+        for (left, top), radius, colour in ((tips[-1], 4, BLUE), ((x, y), 7, BLUE), ((x, y), 3, PAPER)):
+            canvas.disc(left, top, radius, colour)
         return canvas.picture()
 
 

@@ -13,7 +13,7 @@ from evosoma.videos.maps import draw_legend, draw_map
 from evosoma.videos.raster import Raster
 
 FRAME = 980, 560  # pixels
-MAP, POINTS, SPIKES = Box(MARGIN, HEADER, 600, 330), Box(70, 440, 550, 80), Box(730, HEADER + 20, 230, 440)
+MAP, POINTS, SPIKES = Box(MARGIN, HEADER, 600, 330), Box(70, 446, 550, 74), Box(730, HEADER + 20, 230, 440)
 TRIALS = 4  # shown of each animal
 TRAIL = 30  # moves
 SLOWDOWN, PAUSE = 4, 30  # frames for a move in the arena, and after each part
@@ -51,9 +51,9 @@ class ZooFilm:
         return frame
 
     def _life(self) -> Iterator[Image.Image]:
-        backdrop, most = self._backdrop("Life in the zoo · weights change", "spikes"), self._points.max()
+        backdrop, most = self._backdrop("Life in the zoo", "spikes"), self._points.max()
         backdrop.line([POINTS.left, POINTS.top, POINTS.left, POINTS.bottom, POINTS.right, POINTS.bottom], GREY)
-        backdrop.text(POINTS.left + 8, POINTS.top - 4, "life points", INK)
+        backdrop.text(POINTS.left, POINTS.top - 12, "life points", INK)
         for y, text in ((POINTS.top, f"{most:,}"), (POINTS.bottom, "0")):
             backdrop.text(POINTS.left - 6, y, text, size=12, align="r")
         for share, text, align in ((0, "0", "l"), (0.5, "move", "m"), (1, f"{self.steps:,}", "r")):
@@ -87,9 +87,9 @@ class ZooFilm:
             yield from itertools.repeat(self._finished(canvas, trials["predator"][0], move), SLOWDOWN)
 
     def _scoreboard(self, canvas: Canvas, tests: tuple[str, ...]) -> None:
-        canvas.text(MAP.left, POINTS.top + 12, "Trials passed", INK, 15, bold=True)
+        canvas.text(MAP.left, POINTS.top + 6, "Trials passed", INK, 15, bold=True)
         for row, when in enumerate(tests):
-            y = POINTS.top + 42 + 28 * row
+            y = POINTS.top + 36 + 28 * row
             canvas.text(MAP.left, y, f"{when} life", INK, 15)
             for column, (animal, trials) in enumerate(getattr(self._recording, when).items()):
                 passed = sum(trial.passed for trial in trials)
