@@ -16,7 +16,7 @@ def swingup_observation(state):
 
 def swingup_step(state, action):
     g, m, total, length, b, dt = 9.82, 0.5, 1.0, 0.6, 0.1, 0.01
-    x, v, theta, omega = state
+    _, v, theta, omega = state
     s, c, force = np.sin(theta), np.cos(theta), 10 * np.clip(action, -1, 1)
     dv = (-2 * m * length * omega**2 * s + 3 * m * g * s * c + 4 * force - 4 * b * v) / (4 * total - 3 * m * c**2)
     domega = (-3 * m * length * omega**2 * s * c + 6 * total * g * s + 6 * (force - b * v) * c) / (

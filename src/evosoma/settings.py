@@ -50,12 +50,18 @@ def validated(model: type[Model], table: object, prefix: str = "") -> Model:
         raise InputError("; ".join(_explained(model, problem, prefix) for problem in error.errors()[:5])) from None
 
 
+def _keys(annotation: object) -> Mapping[str, Any]:
+    return getattr(annotation, "model_fields", {})
+
+
 def _explained(model: Any, problem: Any, prefix: str) -> str:
     key = ".".join(str(part) for part in (prefix, *problem["loc"]) if part != "")
     if problem["type"] == "extra_forbidden":
         for part in problem["loc"][:-1]:
             model = model.model_fields[part].annotation
-        return f'unknown key "{key}"; {suggestion(str(problem["loc"][-1]), model.model_fields)}'
+        name = str(problem["loc"][-1])
+        homes = [f"{own}.{name}" for own, field in model.model_fields.items() if name in _keys(field.annotation)]
+        return f'unknown key "{key}"; {suggestion(homes[0], homes) if homes else suggestion(name, model.model_fields)}'
     if problem["type"] == "missing":
         return f'"{key}" is missing; add it'
     if problem["type"] == "value_error":

@@ -70,11 +70,12 @@ def test_ga_keeps_the_best_51_on_their_stored_scores_less_the_penalty():
     np.testing.assert_allclose(search.scores, -0.01 * (search.elites**2).mean(axis=1))
 
 
-def test_race_hands_on_the_start_that_does_best():
-    search = Race(np.zeros(4), population=24, starts=3)
-    for _ in range(5):
-        search.tell(search.ask()[:, 0] + np.repeat([0, 5, 1], 8))
-    assert search.mean is search.runners[1].mean
+def test_race_gives_the_whole_population_to_the_start_that_does_best():
+    search = Race(np.zeros(4), population=25, starts=3, cuts=[2, 3])
+    for bonus, racing in [([0, 5, 1], [1, 1, 1]), ([0, 5, 1], [0, 1, 1]), ([0, 0, 0], [0, 1, 0])]:
+        search.tell(search.ask()[:, 0] + np.repeat(bonus, [9, 8, 8]))
+        assert search.racing.tolist() == racing
+    np.testing.assert_allclose(search.ask().mean(axis=0), search.runners[1].mean, atol=1e-9)
     assert len({runner.mean.tobytes() for runner in search.runners}) == 3
 
 
@@ -106,7 +107,7 @@ def test_nan_ranks_last_and_a_generation_of_nothing_else_changes_nothing(kind):
 
 
 @settings(max_examples=60)
-@given(st.sampled_from(KINDS[:5]), st.integers(1, 9), st.lists(st.floats(), min_size=2, max_size=40))
+@given(st.sampled_from(KINDS), st.integers(1, 9), st.lists(st.floats(), min_size=2, max_size=40))
 def test_candidates_stay_finite_whatever_the_fitness(kind, genes, fitness):
     search = kind(np.zeros(genes), population=len(fitness) + 1)
     for generation in range(20):

@@ -132,10 +132,11 @@ class Experiment:
     def __init__(self, table: dict[str, Any]) -> None:
         self.outline = outline = validated(Outline, table)
         try:
-            self.task, self.design = task_from(outline.task), design_from(outline.brain)
-            if self.task.player not in self.design.players:
+            self.task, name = task_from(outline.task), outline.brain.get("name")
+            if self.task.player not in look_up("brain", BRAINS, name).players:
                 self.task.spaces()  # An unknown task is the likelier mistake.
-                raise InputError(f'the brain "{self.design.name}" cannot play "{self.task.name}"; leave out the brain')
+                raise InputError(f'the brain "{name}" cannot play "{self.task.name}"; leave out the brain')
+            self.design = design_from(outline.brain)
             self.spaces = self.task.spaces()
             self.brain = self.design.build(*self.spaces, outline.seed)
             tables = {f"warmup.{i}": stage for i, stage in enumerate(outline.warmup)} | {"search": outline.search}

@@ -1,54 +1,59 @@
-"""Several starts of OpenES side by side. As a warm-up it hands on the one that has avoided the local optima."""
+"""Successive halving (Jamieson & Talwalkar 2016) over starts of OpenES, any one of which may meet a local optimum."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from evosoma.arrays import Arrays, under, within
 from evosoma.search.openes import OpenES, OpenESSettings
-from evosoma.search.search import Search
+from evosoma.search.search import Search, best_first
 from evosoma.seeds import Purpose, generator
 from evosoma.settings import MAX_SEED
 
 MEMORY = 0.95  # of a start's form, from one generation to the next
+LEAST_SHARE = 8  # candidates: a small population races fewer starts
 
 
 class RaceSettings(OpenESSettings):
-    starts: int = Field(4, ge=1, le=256, description="Searches that share the population equally.")
-
-    @model_validator(mode="after")
-    def _shares_evenly(self) -> "RaceSettings":
-        if self.population % self.starts or self.population < 2 * self.starts:
-            raise ValueError(f"the population must be a multiple of starts ({self.starts}), and at least twice that")
-        return self
+    starts: int = Field(8, ge=1, le=256, description="Searches that share the population at first.")
+    cuts: list[Annotated[int, Field(ge=1)]] = Field(
+        [400, 500, 600], description="After each of these generations, the worse half of the starts leaves."
+    )
 
 
 class Race(Search):
-    """Independent starts of OpenES; the solution is that of the start whose candidates have lately done best."""
+    """Several starts of OpenES share the population, and those that do best take over the others' shares."""
 
     Settings = RaceSettings
-    stored: ClassVar[tuple[str, ...]] = ("form",)
+    stored: ClassVar[tuple[str, ...]] = ("form", "racing")
 
     def start(self) -> None:
-        settings = self.settings.model_dump()
-        starts = settings.pop("starts")
-        settings["population"] //= starts
+        settings = self.settings.model_dump(exclude={"starts", "cuts"})
+        starts = max(1, min(self.settings.starts, self.population // LEAST_SHARE))
         seeds = generator(self.seed, Purpose.START).integers(MAX_SEED, size=starts)
         self.runners = [OpenES(self.mean, seed=seed, **settings) for seed in seeds]
-        self.form = np.zeros(starts)
+        self.form, self.racing = np.zeros(starts), np.ones(starts, bool)
+
+    def _shares(self) -> list[tuple[int, np.ndarray]]:
+        racing = np.flatnonzero(self.racing)
+        return list(zip(racing, np.array_split(np.arange(self.population), len(racing))))
 
     def sample(self, rng: np.random.Generator) -> np.ndarray:
-        return np.concatenate([runner.ask() for runner in self.runners])
+        for index, share in self._shares():
+            self.runners[index].population = len(share)
+        return np.concatenate([self.runners[index].ask() for index, _ in self._shares()])
 
     def update(self, candidates: np.ndarray, fitness: np.ndarray) -> None:
-        shares = fitness.reshape(len(self.runners), -1)
-        for runner, share in zip(self.runners, shares):
-            runner.tell(share)
         finite = fitness[np.isfinite(fitness)]
-        if finite.size:
-            self.form += (1 - MEMORY) * (np.clip(shares, finite.min(), finite.max()).mean(axis=1) - self.form)
-        self.mean = self.runners[self.form.argmax()].mean
+        bounded = np.clip(fitness, finite.min(), finite.max()) if finite.size else np.zeros_like(fitness)
+        for index, share in self._shares():
+            self.runners[index].tell(fitness[share])
+            self.form[index] += (1 - MEMORY) * (bounded[share].mean() - self.form[index])
+        order = [index for index in best_first(self.form) if self.racing[index]]
+        self.mean = self.runners[order[0]].mean
+        if self.generation + 1 in self.settings.cuts:
+            self.racing[order[-(-len(order) // 2) :]] = False
 
     def state(self) -> Arrays:
         state = super().state()

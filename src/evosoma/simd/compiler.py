@@ -1,5 +1,6 @@
 """Ways to compile a function, and the disk cache behind the two that are entry points."""
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -66,9 +67,14 @@ class _Cache(caching.NullCache):
         return stored and numba.core.compiler.CompileResult._rebuild(context, *stored)
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if not result.library.has_dynamic_globals:  # Such code holds addresses of this process.
+        if result.library.has_dynamic_globals:  # Such code holds addresses of this process.
+            return
+        *parts, environments = result._reduce()
+        # Loading an environment imports its module. A user's is never needed, and may be absent or not wanted.
+        ours = [each for each in environments if each.globals["__name__"].partition(".")[0] in ("evosoma", "numba")]
+        with contextlib.suppress(OSError):  # A cache that cannot be written only costs time.
             Path(self.folder).mkdir(parents=True, exist_ok=True)
-            self._file(signature, result.codegen).save(self.name, result._reduce())
+            self._file(signature, result.codegen).save(self.name, (*parts, ours))
 
 
 def _named_by_content(function: Any) -> Any:

@@ -62,7 +62,7 @@ class SwingUp(LaneTask):
         return Box(-high, high), Box(-1, 1, (1,), np.float32)
 
     def typical_observation(self) -> tuple[float, np.ndarray]:
-        return 0.0, np.array([1.0, 2.0, 1.0, 1.0, 5.0])
+        return 0.0, np.array([2.4, 2.0, 0.3, 0.45, 3.3])
 
     def kernels(self) -> Kernels:
         return Kernels(WIDTH, STATE, START, reset, step, observe)

@@ -1,0 +1,108 @@
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import psutil
+import pytest
+from support import ROOT, flags, genome, launch, log, refusal, results, wait_until
+
+import evosoma
+from evosoma.seeds import Purpose, episode_seeds
+
+SMALL = {"brain.hidden": [16, 8], "search.population": 16, "validation.episodes": 4, "task.steps": 20}
+
+
+@pytest.fixture(autouse=True)
+def own_environments(workplace):
+    shutil.copy(ROOT / "tests" / "environments.py", workplace / "mine.py")
+
+
+def is_alive(pid):
+    return psutil.pid_exists(pid) and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+
+
+def test_own_environment_is_learned_from_its_id_and_its_statistics_are_saved():
+    run = results("train", "mine:Guess-v0", *flags(SMALL | {"task.arguments.choices": 2}), "--generations", 60)
+    agent, env = evosoma.load(run["run"]), gymnasium.make("Guess-v0", choices=2)
+    assert run["score"] == 20
+    np.testing.assert_allclose(agent.genome[-8:].reshape(2, 4).max(axis=1), [1000, 20 / 12**0.5], rtol=0.05)
+    for seed in range(10):
+        agent.reset()
+        assert agent.act(env.reset(seed=seed)[0]) == 10 + env.unwrapped.shown
+    assert len(results("evaluate", run["run"], "--set", "task.steps=3", "--workers", 1)["returns"]) == 100
+
+
+def test_an_environment_without_a_time_limit_gets_the_stated_cap():
+    settings = {"search.population": 2, "validation.episodes": 1}
+    assert evosoma.train("mine:Guess-v0", settings=settings, generations=1, workers=1).steps == 2 * 1000
+
+
+def test_box2d_scores_depend_neither_on_workers_nor_on_earlier_episodes():
+    pytest.importorskip("Box2D", reason="Box2D has no wheel for this machine")
+    settings = SMALL | {"task.steps": 120}
+    one, two = (evosoma.train("LunarLander-v3", settings=settings, generations=3, workers=count) for count in (1, 2))
+    assert (genome(one), log(one)) == (genome(two), log(two))
+    agent, env = one.agent, gymnasium.make("LunarLander-v3", max_episode_steps=120)
+    (observation, _), earned, ended = env.reset(seed=int(episode_seeds(0, Purpose.TEST, 6)[-1])), 0.0, [False]
+    while not any(ended):
+        observation, reward, *ended, _ = env.step(agent.act(observation))
+        earned += reward
+    assert evosoma.evaluate(agent, episodes=6, workers=1).returns[-1] == earned
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("CartPol-v1", 'did you mean "CartPole-v1"?'),
+        ("nowhere:Env-v0", "cannot import nowhere"),
+        ("mine:Wordy-v0", "observation space Text"),
+        ("Needy-v0 --import mine", "a_package_that_is_missing"),
+        ("CartPole-v1 --set task.arguments.colour=3", "check task.arguments"),
+    ],
+)
+def test_an_environment_that_cannot_be_used_is_refused(words, message):
+    assert message in refusal("train", *words.split())
+    assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("raise", "KeyError: 'wheel'"),
+        ("reward", "NaN or infinite reward"),
+        ("observation", "NaN or infinite observation"),
+        ("crash", "SIGSEGV"),
+        ("hang", "hangs"),
+    ],
+)
+def test_a_faulty_environment_ends_in_one_message_with_the_checkpoint_intact(workplace, fault, message):
+    trigger = workplace / "trigger"
+    settings = SMALL | {"task.arguments": {"fault": fault, "trigger": str(trigger)}, "task.timeout": 2.0}
+    with pytest.raises(evosoma.EvosomaError, match=f"{message}.*evosoma resume run"):
+        evosoma.train(
+            "mine:Guess-v0",
+            settings=settings,
+            out="run",
+            workers=1,
+            callback=lambda row: row["generation"] == 2 and trigger.touch(),
+        )
+    assert [is_alive(int(path.name.partition("-")[2])) for path in workplace.glob("trigger-*")] == [False]
+    if fault == "crash":
+        trigger.unlink()
+        assert results("resume", "run", "--generations", 3, "--workers", 1)["episodes"] == 48
+    assert len(log("run")) == 2 + (fault == "crash")
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_no_worker_outlives_its_run(stop, status):
+    with launch("train", "mine:Guess-v0", *flags(SMALL), "--out", "run", start_new_session=True) as process:
+        wait_until(lambda: len(log("run")) > 1)
+        children = [child.pid for child in psutil.Process(process.pid).children()]
+        (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)  # A terminal signals the whole group.
+        _, stderr = process.communicate(timeout=60)
+    assert process.returncode == status and "Traceback" not in stderr and children
+    wait_until(lambda: not any(map(is_alive, children)), seconds=20)
+    assert "--import mine" in refusal("evaluate", "run")
