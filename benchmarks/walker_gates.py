@@ -3,12 +3,15 @@
 python benchmarks/walker_gates.py start            the course and the first observations
 python benchmarks/walker_gates.py step             single steps from real states
 python benchmarks/walker_gates.py policies [JSON]  whole episodes of policies that others trained
+python benchmarks/walker_gates.py champions AGENT  whole episodes of agents that evolved on the twin
 """
 
 import sys
 from pathlib import Path
 
 import numpy as np
+
+import evosoma
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
@@ -59,8 +62,19 @@ def policies(*files):
         )
 
 
+def champions(*agents):
+    for agent in agents or ["pretrained:walker"]:
+        real, twin = (evosoma.evaluate(agent, twin=twin, workers=1) for twin in (False, True))
+        gaps = np.subtract(real.returns, twin.returns)
+        print(
+            f"{agent}: Gymnasium {real.mean:.1f} ± {real.std:.1f}; twin {twin.mean:.1f} ± {twin.std:.1f}; "
+            f"gap {gaps.mean():.1f}, standard error {gaps.std(ddof=1) / np.sqrt(len(gaps)):.1f}",
+            flush=True,
+        )
+
+
 if __name__ == "__main__":
-    commands = {command.__name__: command for command in (start, step, policies)}
+    commands = {command.__name__: command for command in (start, step, policies, champions)}
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         sys.exit(__doc__)
     commands[sys.argv[1]](*sys.argv[2:])

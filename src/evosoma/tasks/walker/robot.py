@@ -49,6 +49,7 @@ STATE = record(
     x=_LANES,
     y=_LANES,
     strength=(_LANES, 2),
+    fall_reward=FLOAT,
     joint=(joint_record(WIDTH), JOINTS),
     limb=(limb_record(WIDTH), LIMBS),
     limbs=INT,  # Loops over a constant would be unrolled, which triples the time to compile.

@@ -29,6 +29,7 @@ PROGRESS_REWARD = 130 / SCALE  # a metre
 TILT_COST = 5.0  # a radian
 EFFORT_COST = 0.00035 * TORQUE  # a step, for each motor at full action
 FALL_REWARD = -100.0
+SOLVED = 300.0
 
 RAYS, LIDAR_RANGE = 10, 160 / SCALE  # m
 _RAY_LANES = 16
@@ -75,7 +76,7 @@ def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
     reward += PROGRESS_REWARD * (x - state.x) - TILT_COST * abs(hull.angle)
     state.x = x
     fallen = (state.limb[HULL].struck > 0.0) | (x < 0.0)
-    return where(fallen, FALL_REWARD, reward), fallen | (x > FINISH)
+    return where(fallen, state.fall_reward, reward), fallen | (x > FINISH)
 
 
 @inline
@@ -109,6 +110,9 @@ class Walker(LaneTask):
         "none", description='The leg whose motors are weakened; "random" draws one for each episode.'
     )
     weak_strength: float = Field(0.5, ge=0, le=1, description="The share of its torque that a weak leg keeps.")
+    training_fall_reward: float = Field(
+        FALL_REWARD, ge=-1e6, le=0, description="The reward for a fall in training. Scores always count −100."
+    )
 
     def spaces(self) -> tuple[Box, Box]:
         leg = [np.pi, 5, np.pi, 5, 5]
@@ -121,6 +125,9 @@ class Walker(LaneTask):
         flat = np.minimum(0.36 / np.cos(_RAY_ANGLES[:RAYS]), 1)
         centre = np.array([0, 0, 0.2, 0, *2 * [0.2, 0, 0.2, 0, 0.3], *flat])
         return centre, np.array([0.5, 0.1, 0.5, 0.3, *2 * [1, 1, 1, 1, 1], *RAYS * [1]])
+
+    def solved(self) -> float:
+        return SOLVED
 
     def judge(self) -> tuple[Task, float] | None:
         """Gymnasium has no weak legs and no other time limit, so with either the twin is its own judge."""
@@ -140,6 +147,7 @@ class Walker(LaneTask):
 
     def prepare(self, state: np.ndarray, training: bool) -> None:
         assemble(state)
+        state["fall_reward"] = self.training_fall_reward if training else FALL_REWARD
 
 
 class WalkerHardcore(Walker):
