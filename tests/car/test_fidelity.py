@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import evosoma
 from evosoma.tasks.environments import LaneEnv
 
 pytest.importorskip("Box2D", reason="Box2D has no wheel for this platform")
@@ -51,3 +52,11 @@ def test_leaving_the_field_at_top_speed_ends_the_race_with_a_penalty():
 def test_the_spaces_are_gymnasiums():
     real, twin = gates.Blind(), LaneEnv("car")
     assert (twin.observation_space, twin.action_space) == (real.observation_space, real.action_space)
+
+
+def test_the_pretrained_driver_scores_alike_in_both_under_the_same_time_limit():
+    options = {"episodes": 2, "settings": {"task.steps": 120}, "workers": 1}
+    real, twin = (evosoma.evaluate("pretrained:car", twin=twin, **options) for twin in (False, True))
+    assert (real.judge, twin.judge) == ("CarRacing-v3", "car")
+    assert real.mean > 40  # A parked car has -5.
+    np.testing.assert_allclose(real.returns, twin.returns, atol=8)  # two tiles

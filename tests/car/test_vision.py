@@ -1,8 +1,10 @@
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.spaces import Box, Discrete
 from numpy.lib.stride_tricks import sliding_window_view
 
+import evosoma
 from evosoma.brains.vision import FrontEnd, is_picture
 from evosoma.errors import InputError
 
@@ -65,3 +67,27 @@ def test_oversized_and_misshapen_pictures_are_refused():
         FrontEnd(Box(0, 255, (5000, 2), np.uint8), np.random.default_rng(0))
     with pytest.raises(InputError, match="expected pictures of 8 × 8"):
         FrontEnd(Box(0, 255, (8, 8), np.uint8), np.random.default_rng(0)).look(np.zeros((2, 8, 7)))
+
+
+def test_a_gymnasium_environment_with_pictures_is_learned_from_its_id(workplace):
+    class Lamps(gymnasium.Env):
+        """Name the half of a grey picture that is lit. A local class travels to the workers by value."""
+
+        observation_space, action_space = Box(0, 255, (211, 3), np.uint8), Discrete(2)
+
+        def look(self):
+            self.lit = self.np_random.integers(2)
+            return np.repeat(255 * (np.arange(211) // 106 == self.lit), 3).reshape(211, 3).astype(np.uint8)
+
+        def reset(self, seed=None, options=None):
+            super().reset(seed=seed)
+            return self.look(), {}
+
+        def step(self, action):
+            reward = float(action == self.lit)
+            return self.look(), reward, False, False, {}
+
+    gymnasium.register("Lamps-v0", Lamps, max_episode_steps=20)
+    settings = {"search.population": 16, "validation.episodes": 4}
+    run = evosoma.train("Lamps-v0", settings=settings, generations=20, workers=1, progress=False)
+    assert evosoma.evaluate(run.agent, episodes=10, workers=1).mean > 19

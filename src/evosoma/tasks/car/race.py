@@ -90,7 +90,7 @@ class Car(LaneTask):
         return 900.0
 
     def judge(self) -> tuple[Task, float]:
-        return GymnasiumTask(name="CarRacing-v3"), JUDGE_COST
+        return GymnasiumTask(name="CarRacing-v3", steps=self.steps), JUDGE_COST
 
     def kernels(self) -> Kernels:
         return Kernels(WIDTH, STATE, TRACK, reset, step, observe, settles=True)
