@@ -152,4 +152,5 @@ class LifePlayer(Player):
         means = {
             name: _mean(outcome[name]) for name in ("meals", "bites", "rate_hz", "active_assemblies", "weight_movement")
         }
-        return {**arena, "life": {"moves": _mean(outcome["steps"]), **means}}
+        scores = {when: (rates["prey"] + rates["predator"]) / 2 for when, rates in arena.items()}
+        return {"arena": scores, **arena, "life": {"moves": _mean(outcome["steps"]), **means}}
