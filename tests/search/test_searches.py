@@ -59,6 +59,15 @@ def test_openes_takes_adams_steps_along_standardised_ranks():
         np.testing.assert_allclose(search.mean, mean + step, atol=1e-6)
 
 
+def test_paired_openes_ignores_the_luck_that_a_pair_shares():
+    plain, lucky = (OpenES(np.zeros(6), population=9, paired=True) for _ in range(2))
+    for luck in np.random.default_rng(0).normal(0, 100, (400, 5)):
+        lucky.tell(luck[lucky.trials()] - ((lucky.ask() - 1) ** 2).sum(axis=1))
+    assert lucky.trials().tolist() == [0, 0, 1, 1, 2, 2, 3, 3, 4]
+    np.testing.assert_allclose(lucky.mean, climb(plain, 400).mean, atol=1e-4)
+    np.testing.assert_allclose(lucky.mean, 1, atol=0.3)
+
+
 def test_ga_keeps_the_best_51_on_their_stored_scores_less_the_penalty():
     search = GA(np.zeros(30))
     first = search.ask()
@@ -107,7 +116,11 @@ def test_nan_ranks_last_and_a_generation_of_nothing_else_changes_nothing(kind):
 
 
 @settings(max_examples=60)
-@given(st.sampled_from(KINDS), st.integers(1, 9), st.lists(st.floats(), min_size=2, max_size=40))
+@given(
+    st.sampled_from([*KINDS, partial(Race, paired=True)]),
+    st.integers(1, 9),
+    st.lists(st.floats(), min_size=2, max_size=40),
+)
 def test_candidates_stay_finite_whatever_the_fitness(kind, genes, fitness):
     search = kind(np.zeros(genes), population=len(fitness) + 1)
     for generation in range(20):

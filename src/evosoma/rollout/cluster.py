@@ -53,8 +53,8 @@ class Cluster(ExitStack):
         self.callback(log.setLevel, log.level)
         log.setLevel(logging.CRITICAL + 1)
         try:
-            with warnings.catch_warnings(action="ignore"):
-                self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            with warnings.catch_warnings(action="ignore"):  # It is Dask's default client until closed, as `wait` needs.
+                self._client = distributed.Client(address, timeout=CONNECT_SECONDS)
         except (OSError, ValueError, RuntimeError, TypeError) as error:
             self.close()
             raise InputError(

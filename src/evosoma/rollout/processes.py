@@ -68,6 +68,8 @@ class Processes(ExitStack):
             return future.result()
         except BrokenProcessPool as error:
             raise self._cause(error) from None
+        except ModuleNotFoundError as error:
+            raise EvosomaError(f"a worker cannot import {error.name}; install it, or name it with --import") from None
 
     def finished(self, running: Collection[futures.Future]) -> set[futures.Future]:
         """Wait until at least one is done."""

@@ -95,9 +95,13 @@ class Evolution:
         training, tally = self.outline.training, self.tally
         genomes = self.frame.genomes(self.search.ask())
         who = np.arange(len(genomes)).repeat(training.episodes)
-        distinct = training.episodes if training.same_start else len(who)
+        trials = self.search.trials() if training.same_start else np.arange(len(genomes))
+        distinct = (trials.max() + 1) * training.episodes
         seeds = episode_seeds(self.outline.seed, Purpose.TRAINING, distinct, tally.generations)
-        seeds, horizon = np.tile(seeds, len(who) // distinct), training.horizon_at(tally.generations + 1)
+        seeds, horizon = (
+            seeds.reshape(-1, training.episodes)[trials].ravel(),
+            training.horizon_at(tally.generations + 1),
+        )
         outcome = self.play(self.player, Batch(genomes, who, seeds, training=True, horizon=horizon))
         fitness = getattr(outcome["returns"].reshape(len(genomes), -1), training.combine)(axis=1)
         self.search.tell(fitness)

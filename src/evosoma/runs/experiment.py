@@ -29,7 +29,7 @@ MOST_FOR_CMAES = 6000  # genes; beyond, "auto" means LM-MA-ES
 class Training(Settings):
     episodes: int = Field(1, ge=1, le=MAX_EPISODES, description="Episodes that each candidate plays.")
     combine: Literal["mean", "min"] = Field("mean", description="How their returns become its fitness.")
-    same_start: bool = Field(True, description="Give all candidates of a generation the same episodes.")
+    same_start: bool = Field(True, description="Give candidates that the search compares the same episodes.")
     horizon: list[Annotated[list[Annotated[int, Field(ge=1, le=2**53)]], Field(min_length=2, max_length=2)]] = Field(
         [], description="[generation, steps] points: training episodes are cut short along the line through them."
     )

@@ -18,8 +18,8 @@ Table = dict[str, Any]
 
 def preset(task: str, recipe: str, brain: str | None) -> Table:
     """A preset has a table for each recipe, with changes for some brains under `brains`. It may extend another."""
-    path = PRESETS / f"{task if task in TASKS else 'gymnasium'}.toml"
-    recipes = _recipes(path if path.exists() else PRESETS / "base.toml")
+    own = task in TASKS and (PRESETS / f"{task}.toml").exists()
+    recipes = _recipes(PRESETS / f"{task if own else 'general'}.toml")
     if not isinstance(recipe, str) or recipe not in recipes:
         raise InputError(f'unknown recipe "{recipe}"; {suggestion(str(recipe), recipes)}')
     table = recipes[recipe]

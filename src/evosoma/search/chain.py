@@ -24,6 +24,9 @@ class Chain:
     def mean(self) -> np.ndarray:
         return self.current.mean
 
+    def trials(self) -> np.ndarray:
+        return self.current.trials()
+
     def finalists(self) -> np.ndarray:
         return self.current.finalists()
 

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from evosoma.search.normal import standard_normal
-from evosoma.search.search import Search, SigmaSettings, decayed
+from evosoma.search.search import Search, SigmaSettings, bounded, decayed
 
 EPSILON = 1e-8
 
@@ -20,6 +20,7 @@ class OpenESSettings(SigmaSettings):
     beta1: float = Field(0.99, ge=0, lt=1, description="Adam's memory of the gradient.")
     beta2: float = Field(0.999, ge=0, lt=1, description="Adam's memory of its square.")
     shrink: float = Field(0.0, ge=0, le=1, description="Decay of the solution towards zero, in units of the rate.")
+    paired: bool = Field(False, description="Give each mirrored pair its own episodes, and follow their differences.")
 
 
 def centred_ranks(fitness: np.ndarray) -> np.ndarray:
@@ -27,6 +28,14 @@ def centred_ranks(fitness: np.ndarray) -> np.ndarray:
     ordered = np.sort(fitness)
     ranks = np.searchsorted(ordered, fitness, "left") + np.searchsorted(ordered, fitness, "right") - len(fitness)
     return ranks / (ranks.std() or 1.0)
+
+
+def advantages(fitness: np.ndarray) -> np.ndarray:
+    """Each score against its mirror's, at a deviation of 1, after Mania et al. (2018). An odd last one is dropped."""
+    pairs = bounded(fitness)[: len(fitness) // 2 * 2].reshape(-1, 2)
+    pairs /= abs(pairs).max() or 1.0  # Their squares must not overflow.
+    pairs -= pairs.mean(axis=1, keepdims=True)
+    return pairs.ravel() / (pairs.std() or 1.0)
 
 
 class OpenES(Search):
@@ -51,9 +60,12 @@ class OpenES(Search):
         candidates[2 * pairs :] = self.mean
         return candidates
 
+    def trials(self) -> np.ndarray:
+        return np.arange(self.population) // 2 * self.settings.paired
+
     def update(self, candidates: np.ndarray, fitness: np.ndarray) -> None:
         s, steps = self.settings, self.generation + 1
-        plus, minus = centred_ranks(fitness)[: 2 * len(self._noise)].reshape(-1, 2).T
+        plus, minus = (advantages if s.paired else centred_ranks)(fitness)[: 2 * len(self._noise)].reshape(-1, 2).T
         gradient = (plus - minus).astype(np.float32) @ self._noise / (self.population * self.sigma)
         self.momentum += (1 - s.beta1) * (gradient - self.momentum)
         self.power += (1 - s.beta2) * (gradient.astype(np.float64) ** 2 - self.power)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from evosoma.arrays import Arrays, under, within
 from evosoma.search.openes import OpenES, OpenESSettings
-from evosoma.search.search import Search, best_first
+from evosoma.search.search import Search, best_first, bounded
 from evosoma.seeds import Purpose, generator
 from evosoma.settings import MAX_SEED
 
@@ -44,12 +44,14 @@ class Race(Search):
             self.runners[index].population = len(share)
         return np.concatenate([self.runners[index].ask() for index, _ in self._shares()])
 
+    def trials(self) -> np.ndarray:
+        return np.concatenate([self.runners[index].trials() for index, _ in self._shares()])
+
     def update(self, candidates: np.ndarray, fitness: np.ndarray) -> None:
-        finite = fitness[np.isfinite(fitness)]
-        bounded = np.clip(fitness, finite.min(), finite.max()) if finite.size else np.zeros_like(fitness)
+        finite = bounded(fitness)
         for index, share in self._shares():
             self.runners[index].tell(fitness[share])
-            self.form[index] += (1 - MEMORY) * (bounded[share].mean() - self.form[index])
+            self.form[index] += (1 - MEMORY) * (finite[share].mean() - self.form[index])
         order = [index for index in best_first(self.form) if self.racing[index]]
         self.mean = self.runners[order[0]].mean
         if self.generation + 1 in self.settings.cuts:

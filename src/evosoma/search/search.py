@@ -75,6 +75,10 @@ class Search:
         """Learn from the last sample. Any NaN in `fitness` has become -inf."""
         raise NotImplementedError
 
+    def trials(self) -> np.ndarray:
+        """A number for each asked candidate. Those with the same number are compared, and so should meet equal luck."""
+        return np.zeros(self.population, np.int64)
+
     def finalists(self) -> np.ndarray:
         """The points worth validating now, one a row."""
         return self.mean[None]
@@ -116,6 +120,12 @@ class Search:
 
 def best_first(fitness: np.ndarray) -> np.ndarray:
     return np.argsort(-fitness, kind="stable")
+
+
+def bounded(fitness: np.ndarray) -> np.ndarray:
+    """With infinite scores moved to the nearest finite one."""
+    finite = fitness[np.isfinite(fitness)]
+    return np.clip(fitness, finite.min(), finite.max()) if finite.size else np.zeros_like(fitness)
 
 
 def decayed(first: float, factor: float, floor: float, generation: int) -> float:
