@@ -7,9 +7,9 @@ from evosoma.tasks.environments import LaneEnv, LaneVectorEnv
 from evosoma.tasks.physics.ground import MAX_BOXES
 from evosoma.tasks.physics.plane import rotation
 from evosoma.tasks.walker import Walker, WalkerHardcore
-from evosoma.tasks.walker.robot import START, WIDTH
+from evosoma.tasks.walker.robot import START, WALKERS
 
-ENVS = WIDTH + 3
+ENVS = WALKERS + 3
 
 
 def played(envs, actions):

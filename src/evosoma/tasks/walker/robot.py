@@ -11,7 +11,8 @@ from evosoma.tasks.physics.joints import joint_record
 from evosoma.tasks.physics.limbs import SHAPE, limb_record, shape_of
 from evosoma.tasks.walker.terrain import LEVEL, SCALE, SPACING, START_PAD
 
-WIDTH = 16  # Wider is no faster on AVX-512: every lane pays for the contacts and the iterations of the busiest.
+WIDTH, PACKS = 16, 4  # lanes in a pack, and packs that step together
+WALKERS = WIDTH * PACKS  # At most 64: a set of them is the bits of one word.
 
 HULL, LEFT_THIGH, LEFT_SHIN, RIGHT_THIGH, RIGHT_SHIN = range(LIMBS := 5)
 LEFT_HIP, LEFT_KNEE, RIGHT_HIP, RIGHT_KNEE = range(JOINTS := 4)
@@ -45,16 +46,23 @@ SPAWN = (
 
 _LANES = lanes(WIDTH)
 START = record(ground=GROUND, push=FLOAT, strength=(FLOAT, 2))
-STATE = record(
+PACK = record(
     x=_LANES,
     y=_LANES,
     strength=(_LANES, 2),
-    fall_reward=FLOAT,
     joint=(joint_record(WIDTH), JOINTS),
     limb=(limb_record(WIDTH), LIMBS),
     limbs=INT,  # Loops over a constant would be unrolled, which triples the time to compile.
     shape=(SHAPE, LIMBS),
     ground=(GROUND, WIDTH),
+)
+STATE = record(
+    pack=(PACK, PACKS + 1),  # The last is the solvers' bench.
+    packs=INT,
+    reward=(FLOAT, WALKERS),
+    fall_reward=FLOAT,
+    queue=(INT, WALKERS),
+    queued=INT,
 )
 
 
@@ -65,14 +73,15 @@ def assemble(state: np.ndarray) -> None:
         for name, value in values.items():
             records[name]["lane"] = value
 
-    state["limbs"] = LIMBS
+    packs = state["pack"][0]
+    state["packs"], packs["limbs"] = PACKS, LIMBS
     for i, part in enumerate(_PARTS):
         mass = mass_of(part.corners, density=part.density)
-        state["shape"][:, i] = shape_of(part.corners - mass.centre)
-        fill(state["limb"][:, i], friction=np.sqrt(GROUND_FRICTION * part.friction))
-        fill(state["limb"]["body"][:, i], inverse_mass=1 / mass.mass, inverse_inertia=1 / mass.inertia)
-    fill(state["joint"], anchor_by=LEG_LENGTH / 2)
+        packs["shape"][:, i] = shape_of(part.corners - mass.centre)
+        fill(packs["limb"][:, i], friction=np.sqrt(GROUND_FRICTION * part.friction))
+        fill(packs["limb"]["body"][:, i], inverse_mass=1 / mass.mass, inverse_inertia=1 / mass.inertia)
+    fill(packs["joint"], anchor_by=LEG_LENGTH / 2)
     for hip, knee, splay in ((LEFT_HIP, LEFT_KNEE, -SPLAY), (RIGHT_HIP, RIGHT_KNEE, SPLAY)):
-        fill(state["joint"][:, hip], anchor_ax=-HULL_CENTRE[0], anchor_ay=-HIP_DROP - HULL_CENTRE[1])
-        fill(state["joint"][:, hip], reference=splay, lower=-0.8, upper=1.1)
-        fill(state["joint"][:, knee], anchor_ay=-LEG_LENGTH / 2, lower=-1.6, upper=-0.1)
+        fill(packs["joint"][:, hip], anchor_ax=-HULL_CENTRE[0], anchor_ay=-HIP_DROP - HULL_CENTRE[1])
+        fill(packs["joint"][:, hip], reference=splay, lower=-0.8, upper=1.1)
+        fill(packs["joint"][:, knee], anchor_ay=-LEG_LENGTH / 2, lower=-1.6, upper=-0.1)

@@ -7,7 +7,7 @@ from gymnasium.spaces import Box
 from pydantic import Field
 
 from evosoma.math import minimum, where
-from evosoma.simd import FLOAT, Lanes, Mask, Pointer, in_lane, inline, load, view
+from evosoma.simd import FLOAT, Lanes, Mask, Pointer, bits, from_bits, in_lane, inline, load, store, view
 from evosoma.simd.narrow import narrow
 from evosoma.tasks.bridge import GymnasiumTask
 from evosoma.tasks.physics.ground import GROUND, HEIGHTS, cast
@@ -16,7 +16,7 @@ from evosoma.tasks.physics.joints import forget_joint, joint_angle
 from evosoma.tasks.physics.pairs import pair_up, refit
 from evosoma.tasks.physics.plane import minus, rotated, rotation
 from evosoma.tasks.task import Kernels, LaneTask, Task
-from evosoma.tasks.walker.robot import HULL, HULL_CENTRE, JOINTS, LIMBS, SPAWN, START, STATE, WIDTH, assemble
+from evosoma.tasks.walker.robot import HULL, HULL_CENTRE, JOINTS, LIMBS, SPAWN, START, STATE, WALKERS, WIDTH, assemble
 from evosoma.tasks.walker.terrain import SCALE, SPACING, draw_course
 from evosoma.tasks.walker.world import TICK, advance, joined
 
@@ -41,8 +41,9 @@ _GROUND_WORDS = GROUND.itemsize // FLOAT.itemsize
 
 
 @inline
-def reset(state: Pointer, lane: int, start: Pointer) -> None:
-    walker, ground, drawn = narrow(state, lane), view(state.ground[lane], FLOAT), view(start.ground, FLOAT)
+def reset(state: Pointer, slot: int, start: Pointer) -> None:
+    pack, lane = state.pack[slot // WIDTH], slot % WIDTH
+    walker, ground, drawn = narrow(pack, lane), view(pack.ground[lane], FLOAT), view(start.ground, FLOAT)
     for i in range(_GROUND_WORDS):
         ground[i] = drawn[i]
     for j in range(JOINTS):
@@ -53,35 +54,44 @@ def reset(state: Pointer, lane: int, start: Pointer) -> None:
         body.vx = body.vy = body.spin = limb.grounded = limb.struck = limb.pairs = limb.memories = 0.0
         limb.left = np.inf  # so that any pose is out of bounds
         set_out(limb)
-        refit(limb, state.shape[i])
-        pair_up(limb, state.ground[lane])
+        refit(limb, pack.shape[i])
+        pair_up(limb, pack.ground[lane])
     hull = walker.limb[HULL].body
     hull.vx = TICK * start.push * hull.inverse_mass
     for leg in range(2):
-        in_lane(state, lane).strength[leg] = start.strength[leg]
+        in_lane(pack, lane).strength[leg] = start.strength[leg]
 
 
 @inline
 def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
-    hull = state.limb[HULL].body
-    reward = TILT_COST * abs(hull.angle)
-    for j in range(JOINTS):
-        joint, effort = state.joint[j], minimum(abs(action[j]), 1.0)
-        speed = KNEE_SPEED if j & 1 else HIP_SPEED
-        joint.motor_speed = where(action[j] > 0.0, speed, -speed)
-        joint.max_torque = TORQUE * effort * state.strength[j >> 1]
-        reward -= EFFORT_COST * effort
-    advance(state, live)
-    x, state.y = minus((hull.x, hull.y), rotated(rotation(hull.angle), HULL_CENTRE))
-    reward += PROGRESS_REWARD * (x - state.x) - TILT_COST * abs(hull.angle)
-    state.x = x
-    fallen = (state.limb[HULL].struck > 0.0) | (x < 0.0)
-    return where(fallen, state.fall_reward, reward), fallen | (x > FINISH)
+    for p in range(state.packs):
+        pack = state.pack[p]
+        reward = TILT_COST * abs(pack.limb[HULL].body.angle)
+        for j in range(JOINTS):
+            joint, wish = pack.joint[j], load(view(action + j, FLOAT) + p * WIDTH, WIDTH)
+            speed, effort = KNEE_SPEED if j & 1 else HIP_SPEED, minimum(abs(wish), 1.0)
+            joint.motor_speed = where(wish > 0.0, speed, -speed)
+            joint.max_torque = TORQUE * effort * pack.strength[j >> 1]
+            reward -= EFFORT_COST * effort
+        store(state.reward + p * WIDTH, reward)
+    advance(state, bits(live))
+    done = 0
+    for p in range(state.packs):
+        pack, rewards = state.pack[p], state.reward + p * WIDTH
+        hull = pack.limb[HULL].body
+        x, pack.y = minus((hull.x, hull.y), rotated(rotation(hull.angle), HULL_CENTRE))
+        reward = load(rewards, WIDTH) + (PROGRESS_REWARD * (x - pack.x) - TILT_COST * abs(hull.angle))
+        pack.x = x
+        fallen = (pack.limb[HULL].struck > 0.0) | (x < 0.0)
+        store(rewards, where(fallen, state.fall_reward, reward))
+        done |= bits(fallen | (x > FINISH)) << p * WIDTH
+    return load(state.reward, WALKERS), from_bits(done, WALKERS)
 
 
 @inline
-def observe(state: Pointer, lane: int, observation: Pointer) -> None:
-    walker = in_lane(state, lane)
+def observe(state: Pointer, slot: int, observation: Pointer) -> None:
+    pack, lane = state.pack[slot // WIDTH], slot % WIDTH
+    walker = in_lane(pack, lane)
     hull = walker.limb[HULL].body
     observation[0], observation[1] = hull.angle, SPIN_GAIN * hull.spin
     observation[2], observation[3] = FORWARD_GAIN * hull.vx, UPWARD_GAIN * hull.vy
@@ -93,7 +103,7 @@ def observe(state: Pointer, lane: int, observation: Pointer) -> None:
         senses[2], senses[3] = joint_angle(knee, thigh, shin) + 1.0, (shin.spin - thigh.spin) * (1 / KNEE_SPEED)
         senses[4] = walker.limb[2 * leg + 2].grounded
     rays = load(view(_RAY_X), _RAY_LANES), load(view(_RAY_Y), _RAY_LANES)
-    clear = cast(state.ground[lane], walker.x, walker.y, rays, LIDAR_RANGE)
+    clear = cast(pack.ground[lane], walker.x, walker.y, rays, LIDAR_RANGE)
     for i in range(RAYS):
         observation[_FIRST_RAY + i] = clear[i]
 
@@ -136,7 +146,7 @@ class Walker(LaneTask):
         return GymnasiumTask(name=self.original), 80.0
 
     def kernels(self) -> Kernels:
-        return Kernels(WIDTH, STATE, START, reset, step, observe, settles=True)
+        return Kernels(WALKERS, STATE, START, reset, step, observe, settles=True)
 
     def draw_start(self, rng: np.random.Generator, start: np.ndarray) -> None:
         draw_course(rng, start, self.obstacles)
