@@ -1,9 +1,9 @@
 """How closely the walker's twin follows Gymnasium.
 
-python benchmarks/walker_gates.py start            the course and the first observations
-python benchmarks/walker_gates.py step             single steps from real states
-python benchmarks/walker_gates.py policies [JSON]  whole episodes of policies that others trained
-python benchmarks/walker_gates.py champions AGENT  whole episodes of agents that evolved on the twin
+python benchmarks/walker_gates.py start                the course and the first observations
+python benchmarks/walker_gates.py step                 single steps from real states
+python benchmarks/walker_gates.py policies [N] [JSON]  N whole episodes (100) of policies that others trained
+python benchmarks/walker_gates.py champions AGENT      whole episodes of agents that evolved on the twin
 """
 
 import sys
@@ -52,12 +52,16 @@ def step():
 
 
 def policies(*files):
+    seeds = SEEDS
+    if files and files[0].isdigit():
+        seeds, files = range(int(files[0])), files[1:]
     for path in map(Path, files) if files else sorted(both.POLICIES.glob("*biped*.json")):
         policy = both.outside_policy(path)
-        real, twin = (play("walker", policy, SEEDS) for play in (both.real_episodes, both.twin_episodes))
+        real, twin = (play("walker", policy, seeds) for play in (both.real_episodes, both.twin_episodes))
         print(
             f"{path.stem}: Gymnasium {real[:, 0].mean():.2f} ± {real[:, 0].std():.2f}, {real[:, 1].sum():.0f} falls; "
-            f"twin {twin[:, 0].mean():.2f} ± {twin[:, 0].std():.2f}, {twin[:, 1].sum():.0f} falls",
+            f"twin {twin[:, 0].mean():.2f} ± {twin[:, 0].std():.2f}, {twin[:, 1].sum():.0f} falls; "
+            f"medians {np.median(real[:, 0]):.2f} and {np.median(twin[:, 0]):.2f}",
             flush=True,
         )
 
