@@ -16,7 +16,7 @@ POPULATION = 128
 ROUNDS = 3
 
 
-def rate(brain: str, workers: int, repeats: int = 15) -> float:
+def rate(brain: str, workers: int, repeats: int = 41) -> float:
     """The median over generations, by the clock."""
     experiment = Experiment(complete({"task": "swingup", "brain": brain}, {}))
     network = experiment.brain

@@ -25,7 +25,9 @@ def genomes_of(brain, count):
 
 
 @pytest.mark.parametrize(
-    "shape", [{}, {"hidden": [33, 5], "normalise": True}, {"hidden": [1, 81, 17]}], ids=["usual", "odd", "deep"]
+    "shape",
+    [{}, {"hidden": [33, 5], "normalise": True}, {"hidden": [1, 81, 17]}, {"hidden": [96, 80], "rounded": True}],
+    ids=["usual", "odd", "deep", "rounded"],
 )
 @pytest.mark.parametrize("name", NETWORKS)
 def test_brain_acts_as_the_plain_reference(name, shape):
@@ -84,8 +86,20 @@ def test_gains_of_hidden_layers_count_from_the_last(hidden, gains):
     assert [origin[layer[0, 0]] * np.sqrt(n) for layer, n in zip(brain.neurons, fan_in)] == pytest.approx(gains)
 
 
-def test_a_nan_gene_gives_a_nan_score_and_spares_its_neighbours():
-    brain = design_from({"name": "recurrent"}).build(*SWINGUP.spaces(), seed=0)
+@pytest.mark.parametrize(("inputs", "size"), [(32, 1e-6), (512, 1.0), (4096, 1e6)])
+def test_rounded_products_do_not_overflow_at_any_size_of_input(inputs, size):
+    design = design_from({"name": "simple", "hidden": [40], "input_neurons": False, "rounded": True})
+    brain = design.build(spaces.Box(-np.inf, np.inf, (inputs,)), CAR_ACTIONS, seed=0)
+    genome, weights, gain = np.zeros(brain.genes), brain.weights(0), 1 / (inputs * size)
+    genome[brain.neurons[1][:, 0]] = gain
+    mind, worst = brain.mind(genome), size * np.sign(weights[:, abs(weights).sum(axis=0).argmax()])
+    mind.act(worst)
+    np.testing.assert_allclose(mind.activity()[1][0], np.tanh(gain * worst @ weights), atol=1e-4)
+
+
+@pytest.mark.parametrize("rounded", [False, True])
+def test_a_nan_gene_gives_a_nan_score_and_spares_its_neighbours(rounded):
+    brain = design_from({"name": "recurrent", "rounded": rounded}).build(*SWINGUP.spaces(), seed=0)
     genomes, player = genomes_of(brain, 40), player_for(SWINGUP, brain)
     batch = Batch(genomes, np.arange(40), np.arange(40))
     sound = player.play(batch)["returns"]

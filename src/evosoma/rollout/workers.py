@@ -70,9 +70,17 @@ class Workers(ExitStack):
 
     @functools.cached_property
     def _threads(self) -> ThreadPoolExecutor:
-        pool = ThreadPoolExecutor(self.count)
+        pool = ThreadPoolExecutor(self.count - 1)
         self.callback(pool.shutdown, cancel_futures=True)
         return pool
+
+    def _in_threads(self, player: Player, parts: list[Batch]) -> list[Outcome]:
+        """This thread plays too, and takes any part that no other has begun: waking a thread is slow."""
+        if self.count == 1:
+            return list(map(player.play, parts))
+        futures = {i: self._threads.submit(player.play, parts[i]) for i in range(1, len(parts))}
+        own = {i: player.play(part) for i, part in enumerate(parts) if i not in futures or futures[i].cancel()}
+        return [own.get(i) or futures[i].result() for i in range(len(parts))]
 
     def play(self, player: Player, batch: Batch) -> Outcome:
         local = self._address is None and (player.in_threads or self.here_only)
@@ -81,7 +89,7 @@ class Workers(ExitStack):
         spans = [slice(first, first + share) for first in range(0, episodes, share)]
         if local:
             parts = [batch._replace(who=batch.who[span], seeds=batch.seeds[span]) for span in spans]
-            outcomes = list((map if self.count == 1 or len(parts) == 1 else self._threads.map)(player.play, parts))
+            outcomes = self._in_threads(player, parts)
         else:
             if player not in self._parcels:
                 self._parcels[player] = cloudpickle.dumps((player.task, player.brain))

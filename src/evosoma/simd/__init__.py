@@ -1,7 +1,7 @@
 """SIMD for Numba: lanes that read like scalars, named records to keep them in, and a cache that is never stale."""
 
 from evosoma.simd.compiler import call, callback, inline, inline_with_helpers, kernel, routine
-from evosoma.simd.cpu import CPU, NATIVE
+from evosoma.simd.cpu import CPU, NATIVE, PAIRS
 from evosoma.simd.memory import (
     ADDRESS,
     FLOAT,
@@ -27,6 +27,7 @@ __all__ = [
     "FLOAT",
     "INT",
     "NATIVE",
+    "PAIRS",
     "Lanes",
     "Mask",
     "Pointer",

@@ -9,3 +9,6 @@ _FEATURES = (get_host_cpu_features() if config.CPU_FEATURES is None else config.
 
 NATIVE: int = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
 """Floats in one vector register: AVX-512, AVX2, and NEON or SSE."""
+
+PAIRS: bool = "+sse2" in _FEATURES
+"""Whether pairs of 16-bit integers multiply faster than floats: on x86."""

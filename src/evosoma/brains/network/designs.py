@@ -26,6 +26,7 @@ class Recurrent(Design):
     hidden: Hidden = Field([128, 64], description="Neurons in each hidden layer.")
     spread: float = Field(0.5, gt=0, le=1000, description="The standard deviation of the random weights.")
     weight_seed: int | None = Field(None, ge=0, le=MAX_SEED, description="Their seed; by default the run's.")
+    rounded: bool = Field(False, description="Round them to 1/256 of the spread; x86 then multiplies in 16 bits.")
     weights: Weights = Field("frozen", description="What happens to the weights between layers.")
     loop: bool = Field(False, description="Give the last hidden layer frozen random weights onto itself.")
     shared: bool = Field(False, description="Give all neurons of a layer the same genes.")

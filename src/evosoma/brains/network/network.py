@@ -13,6 +13,7 @@ from evosoma.brains.network.mind import NetworkMind
 from evosoma.brains.network.plasticity import PLASTIC_GENES
 from evosoma.brains.network.ports import Motors, Senses
 from evosoma.brains.network.program import Program
+from evosoma.brains.network.rounding import grid_step
 from evosoma.brains.rules import RULES
 from evosoma.errors import InputError
 from evosoma.seeds import Purpose, generator
@@ -42,10 +43,12 @@ class Network(Brain):
         self.hears_reward = "reward" in self.rule.context
         self._place_genes()
         self.frozen = dict(self.inputs.front.frozen if self.inputs.front else {})
-        for link, shape in enumerate(pairwise(self.sizes)):
-            self.frozen[f"weights_{link}"] = rng.normal(0, design.spread, shape).astype(np.float32)
+        shapes = {f"weights_{link}": shape for link, shape in enumerate(pairwise(self.sizes))}
         if design.loop:
-            self.frozen["loop"] = rng.normal(0, design.spread, (design.hidden[-1],) * 2).astype(np.float32)
+            shapes["loop"] = (design.hidden[-1], design.hidden[-1])
+        for name, shape in shapes.items():
+            drawn, step = rng.normal(0, design.spread, shape), grid_step(design.spread)
+            self.frozen[name] = (np.rint(drawn / step) * step if design.rounded else drawn).astype(np.float32)
         if frozen is not None:
             for name, stored in fitting(frozen, self.frozen).items():
                 self.frozen[name][...] = stored

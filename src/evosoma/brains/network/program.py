@@ -9,6 +9,7 @@ from evosoma.brains.network.firing import LAYER, cell_places, firing
 from evosoma.brains.network.machine import GENE, Machine, Places
 from evosoma.brains.network.plasticity import BOUND, PLASTIC, PLASTIC_GENES, learning
 from evosoma.brains.network.projection import LINK, by_panels, by_rows, padded, panel_places, row_places, suits_rows
+from evosoma.brains.network.rounding import SHORTEN, grid_step, paired, shortening
 from evosoma.simd import FLOAT, allocate
 
 if TYPE_CHECKING:
@@ -105,14 +106,20 @@ class Program:
         """Where the product goes, and where the weights lie: in the body if they are its `own`."""
         inputs, outputs = weights.shape
         rows = suits_rows(inputs, outputs) and not plastic
+        design, unit = self.network.design, 0
+        if pairs := design.rounded and not (own or rows) and paired(weights, step := grid_step(design.spread)):
+            shorts, unit = self._room(inputs // 2), self._room(1)
+            ends = {"source": source, "count": inputs, "target": shorts, "unit": unit}
+            self._stage(shortening(), SHORTEN, levels=pairs.levels, step=step, **ends)
+            source, inputs, weights = shorts, inputs // 2, pairs.weights
         places = (row_places if rows else panel_places)(inputs, outputs)
         floats, target = padded(int(places.max()) + 1), self._room(outputs)
         home = {"own": self._room(floats)} if own else {"weights": self._share(floats, places, weights)}
         if own:
             places += home["own"]
             self._constants.append((places, weights))
-        function = (by_rows if rows else by_panels)(own)
-        self._stage(function, LINK, source=source, inputs=inputs, target=target, outputs=outputs, **home)
+        function = by_rows(own) if rows else by_panels(own, bool(pairs))
+        self._stage(function, LINK, source=source, inputs=inputs, target=target, outputs=outputs, unit=unit, **home)
         return target, places
 
     def _link(self, link: int) -> None:

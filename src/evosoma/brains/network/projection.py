@@ -28,12 +28,16 @@ from evosoma.simd import (
     total,
     view,
 )
+from evosoma.simd.shorts import add_pairs, as_floats
 
 TILE = 4
 WIDE = 2 * NATIVE if NATIVE == 8 else 4 * NATIVE  # AVX2 has 16 registers; AVX-512 and NEON have 32
 
-LINK = record(source=INT, inputs=INT, target=INT, outputs=INT, weights=ADDRESS, own=INT)
-"""Places in a body, in floats. Shared weights are at `weights`, a body's own ones at `own`."""
+LINK = record(source=INT, inputs=INT, target=INT, outputs=INT, weights=ADDRESS, own=INT, unit=INT)
+"""Places in a body, in floats. Shared weights are at `weights`, a body's own ones at `own`.
+
+Where an input and a weight are each a pair of integers (see rounding.py), the sums are multiplied by `unit`.
+"""
 
 
 @inline
@@ -61,7 +65,7 @@ def suits_rows(inputs: int, outputs: int) -> bool:
     return 2 * outputs <= NATIVE <= inputs
 
 
-def _panel(width: int, own: bool) -> Callable[..., None]:
+def _panel(width: int, own: bool, pairs: bool) -> Callable[..., None]:
     row = lanes(width)
 
     @inline
@@ -74,16 +78,18 @@ def _panel(width: int, own: bool) -> Callable[..., None]:
             for k in range(TILE):
                 body = view(tile[k], FLOAT)
                 weights = body + link.own if own else view(link.weights, FLOAT)
-                sums[k] += body[link.source + i] * load(weights + at, width)
+                x, w = body[link.source + i], load(weights + at, width)
+                sums[k] = add_pairs(sums[k], x, w) if pairs else sums[k] + x * w
         for k in range(TILE):
-            store(view(tile[k], FLOAT) + link.target + first, sums[k])
+            body = view(tile[k], FLOAT)
+            store(body + link.target + first, as_floats(sums[k]) * body[link.unit] if pairs else sums[k])
 
     return multiply
 
 
 @functools.cache
-def by_panels(own: bool) -> int:
-    wide, narrow = _panel(WIDE, own), _panel(NATIVE, own)
+def by_panels(own: bool, pairs: bool) -> int:
+    wide, narrow = _panel(WIDE, own, pairs), _panel(NATIVE, own, pairs)
 
     def project(link: Pointer, bodies: Pointer, count: int) -> None:
         """The last tile may reach past `count`, where the caller repeats a body."""
