@@ -3,28 +3,16 @@
 Without the folder of a study, it trains twelve swing-up runs of 4,000 generations, on tiny populations and episodes.
 """
 
-import os
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from commands import timed
 from peers import hardware
 
 import evosoma
 
 QUICK = {"search.population": 4, "task.steps": 10, "validation.episodes": 2}
-
-
-def timed(*words: object, **environment: Path) -> str:
-    """One command in a new process, with FFmpeg's time included."""
-    before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-    command = [sys.executable, "-m", "evosoma", *map(str, words)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=os.environ | environment)
-    seconds, after = time.monotonic() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
-    return f"{seconds:.1f} s, {after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime:.1f} s of CPU"
 
 
 def twelve_runs(folder: Path) -> Path:

@@ -106,9 +106,11 @@ def load(source: "str | os.PathLike[str] | Agent") -> Agent:
             raise InputError(f"{error}{needed_imports(outline.imports)}") from None
         try:
             observations, actions = map(spaces.rebuild, header["spaces"])
-        except Exception as error:  # Gymnasium's constructors raise many kinds.
+            brain = design.build(observations, actions, outline.seed, within("frozen", arrays))
+        except InputError:
+            raise
+        except Exception as error:  # Gymnasium's constructors raise many kinds, and so do spaces that no task has.
             raise InputError(f"its spaces are damaged ({error!r:.90}); copy it again") from None
-        brain = design.build(observations, actions, outline.seed, within("frozen", arrays))
         genome, size = arrays.get("genome"), brain.genes + 2 * brain.senses
         if genome is None or genome.shape != (size,) or genome.dtype != np.float32:
             raise InputError(f"its genome is not the {size:,} float32 numbers that its brain needs; copy it again")

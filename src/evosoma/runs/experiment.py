@@ -65,7 +65,7 @@ class Limits(Settings):
     steps: int | None = Field(None, ge=1, le=MAX_SEED, description="Training steps; the generation is finished.")
     minutes: float | None = Field(None, gt=0, description="Time in all; the generation is finished.")
     patience: int | None = Field(
-        None, ge=1, le=MAX_SEED, description="Generations without a better score, once the task counts as solved."
+        None, ge=1, le=MAX_SEED, description="Generations without a rise of 0.5%, once the task counts as solved."
     )
 
 

@@ -13,6 +13,7 @@ from evosoma.runs.experiment import Experiment
 from evosoma.seeds import Purpose, episode_seeds
 
 Play = Callable[[Player, Batch], Outcome]
+GAIN = 0.005  # of the score: a smaller rise does not renew limits.patience
 
 
 class Standing(NamedTuple):
@@ -25,7 +26,7 @@ class Standing(NamedTuple):
     generation: int = 0
     """The champion's; 0 while there is none."""
     improved: int = 0
-    """The last generation whose champion was strictly better."""
+    """The last generation whose champion was better by GAIN."""
     challenger_score: float = -np.inf
     challenger_generation: int = 0
     judged_steps: int = 0
@@ -92,5 +93,5 @@ class Selection:
 def _crowned(standing: Standing, genome: np.ndarray, mean: float, generation: int) -> Standing:
     if mean < standing.score:
         return standing
-    improved = generation if mean > standing.score else standing.improved
+    improved = generation if mean - GAIN * abs(mean) > standing.score else standing.improved
     return standing._replace(champion=genome, score=mean, generation=generation, improved=improved)

@@ -1,0 +1,50 @@
+"""Training's steps a second beside the bare environment's, on all cores: python benchmarks/environments.py [ID...]
+
+Both go by the clock, once their processes have started. The bare one takes random actions. Training's rate counts only
+training steps, although its time includes validation.
+"""
+
+import os
+import sys
+import tempfile
+import time
+
+import gymnasium
+from loky import ProcessPoolExecutor
+from peers import hardware
+
+import evosoma
+
+SECONDS = 8
+
+
+def bare(name: str) -> float:
+    env, steps = gymnasium.make(name), 0
+    env.reset(seed=0)
+    began = time.perf_counter()
+    while time.perf_counter() - began < SECONDS:
+        steps += 1
+        if any(env.step(env.action_space.sample())[2:4]):
+            env.reset()
+    return steps / (time.perf_counter() - began)
+
+
+def training(name: str) -> float:
+    rows = []
+
+    def enough(row: dict) -> bool:
+        rows.append(row)
+        return row["seconds"] > rows[0]["seconds"] + 2 * SECONDS
+
+    with tempfile.TemporaryDirectory() as folder:
+        evosoma.train(name, out=folder, callback=enough, progress=False)
+    return (rows[-1]["steps"] - rows[0]["steps"]) / (rows[-1]["seconds"] - rows[0]["seconds"])
+
+
+if __name__ == "__main__":
+    print(hardware())
+    for name in sys.argv[1:] or ("LunarLander-v3", "BipedalWalker-v3"):
+        with ProcessPoolExecutor() as pool:
+            theirs = sum(pool.map(bare, [name] * os.cpu_count()))
+        ours = training(name)
+        print(f"{name}: bare {theirs:,.0f} steps/s; training {ours:,.0f} ({ours / theirs:.0%})", flush=True)

@@ -1,0 +1,30 @@
+"""What each released format stored, in tests/formats. Those files are never made again: add a folder for a new one."""
+
+import shutil
+
+import pytest
+from support import ROOT, log, results
+
+import evosoma
+from evosoma.runs.files import FORMAT
+
+
+@pytest.fixture(params=range(1, FORMAT + 1))
+def stored(request, workplace):
+    return shutil.copytree(ROOT / "tests" / "formats" / str(request.param), workplace / "stored")
+
+
+@pytest.mark.parametrize("task", ["swingup", "zoo"])
+def test_a_stored_run_scores_resumes_and_repeats(stored, task):
+    run, before = stored / task, log(stored / task)
+    assert evosoma.evaluate(run, validation=True).mean == pytest.approx(evosoma.load(run).score.mean, rel=1e-3)
+    assert results("resume", run, "--generations", len(before) + 2)["generations"] == len(before) + 2
+    assert log(run)[:-2] == before
+    again = results("train", run / "experiment.toml", "--generations", 1)["run"]
+    assert float(log(again)[0]["mean"]) == pytest.approx(float(before[0]["mean"]), rel=1e-2)
+
+
+def test_a_stored_study_gives_its_table_without_training_again(stored):
+    before = (stored / "study" / "results.csv").read_text()
+    (row,) = results("study", stored / "study" / "study.toml", "--out", stored / "study")["rows"]
+    assert f",{row['seconds']}," in before and (stored / "study" / "results.csv").read_text() == before
