@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 
 class Guess(gymnasium.Env):
-    """Repeat the number that is shown. It has no time limit. While the file `trigger` exists, it commits its `fault`."""
+    """Repeat the number shown, with no time limit. While the file `trigger` exists, it commits its `fault`."""
 
     def __init__(self, choices=3, fault=None, trigger=None, pause=0.0):
         self.observation_space = spaces.Dict(shown=spaces.Discrete(choices), noise=spaces.Box(990, 1010, (2,)))
