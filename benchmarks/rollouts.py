@@ -1,7 +1,6 @@
-"""Swing-up steps a second with every lane alive, beside JAX: python benchmarks/rollouts.py [BRAIN...]"""
+"""Swing-up steps a second with every lane alive, beside JAX: python benchmarks/rollouts.py"""
 
 import statistics
-import sys
 import time
 
 import numpy as np
@@ -16,9 +15,12 @@ POPULATION = 128
 ROUNDS = 3
 
 
-def rate(brain: str, workers: int, repeats: int = 41) -> float:
+def swingup(**brain: object) -> Experiment:
+    return Experiment(complete({"task": "swingup", "brain": brain}, {}))
+
+
+def rate(experiment: Experiment, workers: int, repeats: int = 41) -> float:
     """The median over generations, by the clock."""
-    experiment = Experiment(complete({"task": "swingup", "brain": brain}, {}))
     network = experiment.brain
     genomes = np.random.default_rng(0).normal(size=(POPULATION, network.genes)).astype(np.float32)
     genomes[:, network.neurons[-1]] *= 1e-4  # A feeble push keeps every cart on the track for all 1,000 steps.
@@ -36,18 +38,14 @@ def rate(brain: str, workers: int, repeats: int = 41) -> float:
 
 def main() -> None:
     print(hardware())
-    for brain in sys.argv[1:]:
-        print(f"{brain}: {rate(brain, 1, repeats=5) / 1e6:.2f}M steps/s on one core")
-    if sys.argv[1:]:
-        return
-    rounds = [
-        (float(run_peer("swingup_jax.py").splitlines()[-1].split()[0]), rate("recurrent", 1), rate("recurrent", 2))
-        for _ in range(ROUNDS)
-    ]
-    jax, one, two = np.median(rounds, axis=0) / 1e6
-    print(
-        f"JAX {jax:.2f}M steps/s; evosoma {one:.2f}M ({one / jax:.2f}x); two workers {two:.2f}M ({two / one:.2f}x one)"
-    )
+    default, exact, rounds = swingup(), swingup(rounded=False), []
+    for _ in range(ROUNDS):
+        jax = float(run_peer("swingup_jax.py").splitlines()[-1].split()[0])
+        rounds.append((jax, rate(exact, 1), rate(default, 1), rate(default, 2)))
+    jax, floats, one, two = np.median(rounds, axis=0) / 1e6
+    print(f"JAX: {jax:.2f}M steps/s")
+    print(f"evosoma: {one:.2f}M ({one / jax:.2f}x); with unrounded weights {floats:.2f}M ({floats / jax:.2f}x)")
+    print(f"two workers: {two:.2f}M ({two / one:.2f}x one)")
 
 
 if __name__ == "__main__":

@@ -57,6 +57,7 @@ def test_wrong_request_is_named_and_leaves_nothing(workplace, words, message):
     [
         (b"task = swingup", "not valid TOML"),
         ('task = "swingup"'.encode("utf-16"), "save it as UTF-8"),
+        ('seed = 1\r\ntask =\xa0"swingup"'.encode(), r"""that line reads 'task =\xa0"swingup"'"""),
         (b"", "names no task"),
         (b'format = 99\ntask = "swingup"', "upgrade evosoma"),
         (b'task = "swingup"\ngenerations = 5', 'unknown key "generations"; did you mean "limits.generations"?'),

@@ -4,6 +4,7 @@ import contextlib
 import json
 import math
 import os
+import re
 import tomllib
 import zipfile
 from collections.abc import Iterator
@@ -70,13 +71,16 @@ def read_toml(path: Path) -> dict[str, Any]:
         try:
             if path.stat().st_size > MAX_TOML:
                 raise InputError(f"it is larger than the limit of {MAX_TOML:,} bytes")
-            table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            table = tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
         except OSError as error:
             raise InputError(f"{error.strerror}; check the path") from None
         except UnicodeDecodeError:
             raise InputError("it is not UTF-8 text; save it as UTF-8") from None
         except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(f"it is not valid TOML: {error}") from None
+            # Escaped, the line shows what pasting brings along: no-break spaces and curly quotes.
+            lines = [text.split("\n")[int(number) - 1] for number in re.findall(r"at line (\d+), .*\)$", str(error))]
+            shown = "".join(f"; that line reads {line[:100]!a}" for line in lines)
+            raise InputError(f"it is not valid TOML: {error}{shown}") from None
         check_format(table.pop("format", FORMAT))
         return table
 
