@@ -22,6 +22,9 @@ def simulate(design, thresholds, pre, post, delay, sign, inputs, plastic=True):
     fired = np.hstack([inputs, np.zeros((ticks, neurons), bool)])
     potential, fatigue, fired_at = np.zeros(neurons), np.zeros(neurons), np.full(neurons, -np.inf)
     weight, arrived_at, least = np.full(len(pre), 0.5), np.full(len(pre), -np.inf), design.least_weight
+    assembly = np.arange(neurons) // SIZE
+    outer = (design.core_assemblies <= assembly) & (assembly < design.assemblies)
+    adaptation = np.where(outer, design.outer_adaptation or design.adaptation, design.adaptation)
 
     def inhibitory(w, gap):
         change = np.where(gap <= 20, 1 - w, -0.25 * (w - least))
@@ -39,7 +42,7 @@ def simulate(design, thresholds, pre, post, delay, sign, inputs, plastic=True):
         fires = potential >= thresholds + fatigue
         fired[t, inputs.shape[1] :] = fires
         potential[fires], fired_at[fires] = 0, t
-        fatigue += design.adaptation * fires
+        fatigue += adaptation * fires
         if plastic:
             s = np.flatnonzero(fires[post])
             w, lag = weight[s], t - arrived_at[s]

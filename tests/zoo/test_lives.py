@@ -32,6 +32,18 @@ def test_a_wired_circuit_learns_to_flee_predators_and_still_eats_prey(individual
     assert log["learners"] > 0.8
 
 
+def test_a_wired_circuit_learns_from_reward_to_turn_towards_prey_alone(individual):
+    wiring = [("pain", "assembly_2", 0.5), *[("assembly_2", "body_left", 0.5)] * 2]
+    for side, relay in (("left", "assembly_0"), ("right", "assembly_1")):
+        wiring += [(f"ear_{side}", relay, 0.5), ("reward", relay, 0.5), *[(relay, f"body_{side}", 0.5)] * 2]
+    task = {"prey": 70, "sight_range": 0, "hearing_range": 1, "hum_ms": 45, "move_ms": 64, "arena_start": "aside"}
+    agent = individual(wiring, task, threshold=7.0)
+    (_, log), (_, unrewarded) = play(agent, 40), play(agent, 40, "no-reward")
+    assert max(log["before_prey"], unrewarded["after_prey"]) < 0.1
+    assert log["after_prey"] > 0.5
+    assert log["after_predator"] > 0.9
+
+
 @pytest.mark.parametrize(
     ("control", "task"),
     [("no-stdp", {}), ("no-feedback", {}), ("no-pain", {}), (None, {"feedback_ms": 45, "move_ms": 100})],

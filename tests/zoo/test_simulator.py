@@ -18,6 +18,7 @@ def flat(weights):
         (2, {"adaptation": 4.0, "reflexes": True, "least_weight": 0.05, "growth": 0.1, "loss": 0.2}),
         (3, {"assemblies": 40, "projections": 160, "adaptation": 4.0, "threshold_spread": 0.5}),
         (4, {"plastic": False}),
+        (5, {"core_assemblies": 3, "core_projections": 20, "outer_adaptation": 10.0}),
     ],
 )
 def test_spikes_and_weights_equal_a_plain_reference(individual, seed, design):

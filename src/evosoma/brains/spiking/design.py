@@ -43,6 +43,9 @@ class Spiking(Design):
         0.2, ge=0, le=0.9, description="Thresholds lie evenly within this share of the mean. At 0, neurons are clones."
     )
     adaptation: float = Field(0.5, ge=0, le=1000, description="What a spike adds to the threshold, fading over 100 ms.")
+    outer_adaptation: float | None = Field(
+        None, ge=0, le=1000, description="The same in internal assemblies beyond the `core_assemblies`, if it differs."
+    )
     growth: float = Field(0.2, ge=0, le=1, description="The rate of excitatory growth, at a spike after an arrival.")
     loss: float = Field(0.05, ge=0, le=1, description="The rate of excitatory loss, at an arrival after a spike.")
     inhibitory_rate: float = Field(0.1, ge=0, le=1, description="The rate of inhibitory plasticity.")
@@ -104,7 +107,13 @@ class SpikingBrain(Brain):
     def allocate(self, genes: np.ndarray) -> Arrays:
         """Room for any one of these decoded genomes to live in."""
         rows = (self.source_sizes[genes["source"]] * (genes["sign"] != 0)).sum(axis=-1).max(initial=0)
-        return network.allocate_network(self._template, self.source_sizes, self.design.projections, int(rows))
+        design = self.design
+        memory = network.allocate_network(self._template, self.source_sizes, design.projections, int(rows))
+        adaptation = memory["assemblies"]["adaptation"]
+        adaptation[:] = design.adaptation
+        if design.outer_adaptation is not None:
+            adaptation[design.core_assemblies : design.assemblies] = design.outer_adaptation
+        return memory
 
     def wiring(self, genome: np.ndarray) -> list[Projection]:
         """The projections that a genome expresses, in its order. One that occurs twice is twice as strong."""

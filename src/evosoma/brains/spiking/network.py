@@ -48,6 +48,7 @@ ASSEMBLY = record(
     spikes=INT,
     rows=(INT, 3),  # where its excitatory rows start, where its inhibitory ones do, and where those end
     needed=INT,  # whether it is simulated
+    adaptation=FLOAT,  # what a spike adds to the fatigue
 )
 
 SOURCE = record(first_neuron=INT, size=INT, fan_out=INT, next_axon=INT)
@@ -64,7 +65,6 @@ NETWORK = record(
     fixed_key=INT,  # draws the delays and thresholds of every life, or is -1
     threshold=FLOAT,
     threshold_spread=FLOAT,
-    adaptation=FLOAT,
     growth=FLOAT,
     loss_per_ms=FLOAT,
     inhibitory_rate=FLOAT,

@@ -76,7 +76,7 @@ def _integrate(net: Pointer, assembly: Pointer, now: int, plastic: bool) -> int:
     fatigue = maximum(assembly.fatigue * net.recovery[elapsed], LEAST_FATIGUE)
     fires = potential >= assembly.threshold + fatigue
     assembly.potential = where(fires, 0, potential)
-    assembly.fatigue = where(fires, fatigue + net.adaptation, fatigue)
+    assembly.fatigue = where(fires, fatigue + assembly.adaptation, fatigue)
     assembly.inflow, assembly.updated_at = 0, now
     fired = bits(fires)
     if fired:

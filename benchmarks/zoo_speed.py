@@ -1,0 +1,61 @@
+"""Synaptic events a second with STDP on, beside Brian2; the cost of building a brain; and how cost grows with size.
+
+The brains are random, and live in the zoo with too many life points to die. One event is one spike at one synapse.
+"""
+
+import argparse
+import re
+import time
+
+import numpy as np
+from peers import hardware, run_peer
+
+from evosoma.brains.spiking import Spiking
+from evosoma.rollout.life import LifePlayer
+from evosoma.rollout.player import Batch, Outcome
+from evosoma.tasks.zoo import Zoo
+
+GENES_PER_ASSEMBLY = 6.4  # which gives each about 6 projections in and 6 out
+ADAPTATION = 10.0  # holds random brains to 10-20 Hz
+FULL_SIZE = 100
+REPEATS = 3
+
+
+def timed(assemblies: int, lives: int, moves: int) -> tuple[float, Outcome]:
+    """The least CPU seconds that these lives took, everything included."""
+    task = Zoo(name="zoo", moves=moves, start_points=10**6, arena_share=0.0)
+    projections = round(GENES_PER_ASSEMBLY * assemblies)
+    design = Spiking(name="spiking", assemblies=assemblies, projections=projections, adaptation=ADAPTATION)
+    player = LifePlayer(task, design.build(*task.spaces(), seed=0))
+    genomes = np.random.default_rng(0).uniform(-1, 1, (lives, player.brain.genes)).astype(np.float32)
+    seconds = []
+    for _ in range(REPEATS):
+        start = time.process_time()
+        outcome = player.play(Batch(genomes, np.arange(lives), np.arange(lives), training=True))
+        seconds.append(time.process_time() - start)
+    return min(seconds), outcome
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--no-peer", action="store_true", help="leave out Brian2, which takes minutes to build")
+    arguments = parser.parse_args()
+    print(hardware())
+    speeds = {}
+    for assemblies, lives in ((1000, 1), (300, 2), (30, 30), (10, 100), (FULL_SIZE, 10)):
+        seconds, outcome = timed(assemblies, lives, moves=500)
+        speeds[assemblies] = outcome["synaptic_events"].sum() / seconds / 1e6
+        print(
+            f"{assemblies:5} assemblies: {outcome['rate_hz'].mean():4.1f} Hz, {speeds[assemblies]:6,.0f} M events/s, "
+            f"{1e3 * seconds / lives:7.1f} ms a life"
+        )
+    birth, _ = timed(FULL_SIZE, lives, moves=1)
+    print(f"a full-size birth and first move: {1e3 * birth / lives:.2f} ms, {birth / seconds:.1%} of a life")
+    if not arguments.no_peer:
+        report = run_peer("stdp_brian2.py")
+        peer = float(re.findall(r"([\d.]+) M synaptic", report)[-1])
+        print(f"Brian2: {report.splitlines()[-1]}\nratio at full size: {speeds[FULL_SIZE] / peer:.1f}")
+
+
+if __name__ == "__main__":
+    main()
