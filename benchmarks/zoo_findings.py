@@ -87,7 +87,9 @@ def retention(agent: Agent) -> Figure:
     change.plot(moves[1:], steps[steps.any(axis=1)].T, linewidth=0.7)
     change.set(title="Each projection", xlabel="move", ylabel=f"mean |Δw| in {WEIGHTS_EVERY} moves", ylim=(0, 0.2))
     late = np.sort(steps[:, -steps.shape[1] // LONGER :].mean(axis=1))
-    print(f"mean |Δw| in {WEIGHTS_EVERY} moves, by projection, in the last tenth of {len(lives)} lives: {late.round(5)}")
+    print(
+        f"mean |Δw| in {WEIGHTS_EVERY} moves, by projection, in the last tenth of {len(lives)} lives: {late.round(5)}"
+    )
 
     weights = np.hstack([w.reshape(len(moves), -1) for w in lives[0].weights])
     changing = np.flatnonzero(np.ptp(weights, axis=0))
