@@ -42,9 +42,8 @@ def main() -> None:
         work = weights * (1 + PLASTIC.get(name, 0)) + sum(brain.sizes) * (rule.genes + (TANH - 1) * (1 + rule.states))
         bodies = np.ones((WIDTH, brain.program.template.size), np.uint32)
         passes = per_second(bodies.ravel().max, WIDTH)
-        print(
-            f"{name}: {steps / 1e6:.2f}M steps/s; {steps * work / peak:.0%} of arithmetic, {steps / passes:.0%} of memory"
-        )
+        shares = f"{steps * work / peak:.0%} of arithmetic, {steps / passes:.0%} of memory"
+        print(f"{name}: {steps / 1e6:.2f}M steps/s; {shares}")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import pytest
 from support import ENVIRONMENT, TINY, command, flags, log, results
 
 import evosoma
-from evosoma.runs.experiment import Experiment
+from evosoma.runs.experiment import Experiment, Training
 from evosoma.runs.recipes import complete
 from evosoma.seeds import Purpose, episode_seeds
 
@@ -87,7 +87,20 @@ def test_paper_recipe_is_the_published_one():
     assert (recurrent["validation"], recurrent["limits"]) == ({"every": 50, "episodes": 64}, {"generations": 4000})
     assert recurrent["training"] == {"episodes": 1, "combine": "mean", "same_start": False, "horizon": []}
     assert not same["warmup"] and not same["brain"]["scaled"]
-    assert list(same["search"].values()) == ["openes", 128, 0.1, 0.999, 0.01, 0.01, 0.9999, 0.001, 0.99, 0.999, 0]
+    assert list(same["search"].values()) == [
+        "openes",
+        128,
+        0.1,
+        0.999,
+        0.01,
+        0.01,
+        0.9999,
+        0.001,
+        0.99,
+        0.999,
+        0,
+        False,
+    ]
 
 
 def test_auto_chooses_lmmaes_where_full_cmaes_is_too_large():
@@ -116,3 +129,11 @@ def test_list_describes_everything_by_name():
     assert {"swingup", "walker", "car", "zoo"} < listed["tasks"].keys()
     assert {"recurrent", "simple", "small", "same", "spiking"} < listed["brains"].keys()
     assert all(text for section in listed.values() for text in section.values())
+
+
+@pytest.mark.parametrize("generations", [1, 40, 150, 900])
+def test_the_time_left_weighs_generations_by_their_episodes_length(generations):
+    training = Training(horizon=[[50, 100], [200, 400]])
+    steps = sum(training.horizon_at(generation) or 1000 for generation in range(1, generations + 1))
+    assert training.effort(generations, 1000) == pytest.approx(steps, rel=0.01)
+    assert Training().effort(generations, None) == generations

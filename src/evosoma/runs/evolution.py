@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from evosoma.arrays import Arrays, fitting, under, within
 from evosoma.rollout.player import Batch
@@ -28,6 +28,12 @@ class Tally(Settings, frozen=False, allow_inf_nan=True):
     totals: dict[str, int] = Field({})
     unlogged: dict[str, float | int | str | None] | None = None
     """The row of a generation that was told, but interrupted before its validation ended."""
+
+    @model_validator(mode="after")
+    def _unlogged_is_the_last(self) -> "Tally":
+        if self.unlogged and self.unlogged.get("generation") != self.generations:
+            raise ValueError("its unfinished row is not that of its last generation")
+        return self
 
 
 class Evolution:

@@ -48,6 +48,12 @@ class Training(Settings):
         generations, steps = zip(*self.horizon)
         return round(np.interp(generation, generations, steps))
 
+    def effort(self, generations: int, whole: int | None) -> float:
+        """About the steps of one episode in each of the first generations, if a whole one has `whole`."""
+        knots, steps = np.array(self.horizon or [[0, 1]], float).T
+        cut = np.minimum([0, *knots], generations)
+        return np.trapezoid(np.interp(cut, knots, steps), cut) + (generations - cut[-1]) * (whole or steps[-1])
+
 
 class Validation(Settings):
     every: int = Field(50, ge=1, description="Generations between validations. The first and the last have one too.")

@@ -1,6 +1,7 @@
 """A run's progress on stderr: a live bar in a terminal, and plain lines anywhere else."""
 
 import datetime
+import math
 import sys
 import time
 from contextlib import ExitStack
@@ -17,7 +18,7 @@ class Progress(ExitStack):
     def __init__(self, evolution: Evolution, path: Path, shown: bool) -> None:
         super().__init__()
         self._evolution, self._shown, self._due = evolution, shown, 0.0
-        self._first = self._done(), evolution.tally.seconds, evolution.tally.steps
+        self._first: tuple[float, Row] | None = None
         self._bar: Any = None
         self._row: Row | None = None
         if not shown:
@@ -36,11 +37,12 @@ class Progress(ExitStack):
     def _done(self) -> float:
         """The share of the nearest limit."""
         limits, tally = self._evolution.outline.limits, self._evolution.tally
-        used = {"generations": tally.generations, "episodes": tally.episodes, "steps": tally.steps}
-        return max(
-            count / (getattr(limits, name) or float("inf"))
-            for name, count in (used | {"minutes": tally.seconds / 60}).items()
-        )
+        used = {"episodes": tally.episodes, "steps": tally.steps, "minutes": tally.seconds / 60}
+        shares = [count / (getattr(limits, name) or math.inf) for name, count in used.items()]
+        if limits.generations:
+            training, whole = self._evolution.outline.training, getattr(self._evolution.experiment.task, "steps", None)
+            shares.append(training.effort(tally.generations, whole) / training.effort(limits.generations, whole))
+        return min(max(shares), 1.0)
 
     def update(self, row: Row) -> None:
         self._row = row
@@ -51,13 +53,15 @@ class Progress(ExitStack):
     def _show(self) -> None:
         if (row := self._row) is None:
             return
-        self._row, done, (was_done, seconds, steps) = None, min(self._done(), 1.0), self._first
-        spent = max(row["seconds"] - seconds, 1e-3)
-        left = datetime.timedelta(seconds=round(min(spent * (1 - done) / max(done - was_done, 1e-12), 1e9)))
+        self._row, done = None, self._done()
         score = "-" if row["champion"] is None else f"{row['champion']:.1f}"
-        rate = (row["steps"] - steps) / spent
-        speed = f"{rate / 1e6:.1f}M" if rate >= 1e6 else f"{rate / 1e3:.1f}k"
-        text = f"gen {row['generation']}  mean {row['mean']:.1f}  score {score}  {speed} steps/s  {left} left"
+        text = f"gen {row['generation']}  mean {row['mean']:.1f}  score {score}"
+        was_done, first = self._first = self._first or (done, row)  # The first generation also compiles.
+        if spent := row["seconds"] - first["seconds"]:
+            left = datetime.timedelta(seconds=round(min(spent * (1 - done) / max(done - was_done, 1e-12), 1e9)))
+            rate = (row["steps"] - first["steps"]) / spent
+            speed = f"{rate / 1e6:.1f}M" if rate >= 1e6 else f"{rate:,.0f}"
+            text += f"  {speed} steps/s  {left} left"
         if self._bar:
             self._bar.update(self._task, completed=done, description=text)
         else:
