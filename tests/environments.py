@@ -43,10 +43,16 @@ class Guess(gymnasium.Env):
         return observation, reward, False, False, {}
 
 
+class Stillborn(Guess):
+    def __init__(self, hangs=False):
+        time.sleep(1000) if hangs else os._exit(7)
+
+
 class Wordy(gymnasium.Env):
     observation_space, action_space = spaces.Text(5), spaces.Discrete(2)
 
 
 gymnasium.register("Guess-v0", Guess)
+gymnasium.register("Stillborn-v0", Stillborn)
 gymnasium.register("Wordy-v0", Wordy)
 gymnasium.register("Needy-v0", "a_package_that_is_missing:Env")

@@ -96,6 +96,13 @@ def test_a_faulty_environment_ends_in_one_message_with_the_checkpoint_intact(wor
     assert len(log("run")) == 2 + (fault == "crash")
 
 
+@pytest.mark.parametrize(("hangs", "message"), [(False, "EXIT(7)"), (True, "hangs")])
+def test_a_constructor_that_crashes_or_hangs_ends_in_one_message(hangs, message):
+    settings = {"task.arguments.hangs": hangs, "task.timeout": 1.0}
+    assert message in refusal("train", "mine:Stillborn-v0", *flags(settings), status=1)
+    assert not Path("runs").exists()
+
+
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_no_worker_outlives_its_run(stop, status):
     with launch("train", "mine:Guess-v0", *flags(SMALL), "--out", "run", start_new_session=True) as process:

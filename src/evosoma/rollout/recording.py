@@ -17,9 +17,11 @@ MAX_BYTES = 2 * 2**30  # of weights in one recording
 class Individual(Protocol):
     """What `evosoma.load` gives has these."""
 
-    task: Any
     brain: Any
     genome: np.ndarray
+
+    @property
+    def task(self) -> Any: ...
 
 
 class Spikes(NamedTuple):

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from evosoma.errors import InputError, suggestion
 from evosoma.rollout.player import Batch
+from evosoma.rollout.probe import spaces_of
 from evosoma.rollout.workers import Workers, player_for
 from evosoma.runs.agent import Agent, load
 from evosoma.runs.experiment import needed_imports, task_from
@@ -43,7 +44,7 @@ def stage_for(agent: Agent, twin: bool = False, settings: Mapping[str, Any] | No
     try:
         task = task_from(changed({"task": agent.experiment["task"]}, settings or {})["task"])
         judge = None if twin else task.judge()
-        fits = [describe(space) for space in task.spaces()] == [describe(space) for space in agent.spaces]
+        fits = [describe(space) for space in spaces_of(task)] == [describe(space) for space in agent.spaces]
         if not fits or task.player not in agent.design.players:
             raise InputError(f'"{task.name}" has other observations or actions than the agent was trained with')
     except InputError as error:

@@ -13,6 +13,7 @@ from evosoma import plugins
 from evosoma.brains import BRAINS
 from evosoma.brains.brain import Design
 from evosoma.errors import InputError
+from evosoma.rollout.probe import spaces_of
 from evosoma.search import SEARCHES
 from evosoma.search.chain import Chain
 from evosoma.search.search import Search, SearchSettings
@@ -140,10 +141,10 @@ class Experiment:
         try:
             self.task, name = task_from(outline.task), outline.brain.get("name")
             if self.task.player not in look_up("brain", BRAINS, name).players:
-                self.task.spaces()  # An unknown task is the likelier mistake.
+                spaces_of(self.task)  # An unknown task is the likelier mistake.
                 raise InputError(f'the brain "{name}" cannot play "{self.task.name}"; leave out the brain')
             self.design = design_from(outline.brain)
-            self.spaces = self.task.spaces()
+            self.spaces = spaces_of(self.task)
             self.brain = self.design.build(*self.spaces, outline.seed)
             tables = {f"warmup.{i}": stage for i, stage in enumerate(outline.warmup)} | {"search": outline.search}
             self.stages = [_stage_from(stage, key, self.brain.genes) for key, stage in tables.items()]
