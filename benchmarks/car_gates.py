@@ -1,10 +1,10 @@
 """How closely the car follows Gymnasium's CarRacing-v3. The tests run the first two gates on fewer episodes.
 
 python benchmarks/car_gates.py             tracks, motion and pictures
-python benchmarks/car_gates.py AGENT...    each agent's 100 test episodes, in both
+python benchmarks/car_gates.py AGENT...    each agent's test episodes, in both; --episodes N for other than 100
 """
 
-import sys
+import argparse
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -106,8 +106,8 @@ def likeness() -> None:
         print(f"2. {name} error: {zoom:.3f} in the zoom, {later:.3f} after, {errors.max():.3f} at worst ({limit})")
 
 
-def transfer(agent: str) -> None:
-    real, twin = (evosoma.evaluate(agent, twin=twin, workers=1) for twin in (False, True))
+def transfer(agent: str, episodes: int) -> None:
+    real, twin = (evosoma.evaluate(agent, episodes=episodes, twin=twin, workers=1) for twin in (False, True))
     gaps = np.subtract(real.returns, twin.returns)
     print(
         f"3. {agent}: Gymnasium {real.mean:.1f} ± {real.std:.1f} (median {np.median(real.returns):.1f}), "
@@ -117,7 +117,11 @@ def transfer(agent: str) -> None:
 
 
 if __name__ == "__main__":
-    for agent in sys.argv[1:]:
-        transfer(agent)
-    if not sys.argv[1:]:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("agents", nargs="*")
+    parser.add_argument("--episodes", type=int, default=100)
+    request = parser.parse_args()
+    for agent in request.agents:
+        transfer(agent, request.episodes)
+    if not request.agents:
         likeness()
