@@ -103,7 +103,7 @@ def test_a_study_is_reported_while_it_is_going(tmp_path):
     shutil.rmtree(unstarted)
     page, simple = evosoma.report(study.path).path.read_text("utf-8"), study.rows[0]
     assert "2 of its 4 runs have no result yet" in page
-    assert " · ".join(f"{score:.1f}" for score in simple.seeds.values()) in page
+    assert " · ".join(f"{score:.{2 if score < 10 else 1}f}" for score in simple.seeds.values()) in page
     assert simple.worded()[6] in page
     assert "892 ± 177" in page and "805 ± 296" in page
 

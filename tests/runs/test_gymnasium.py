@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import time
 from pathlib import Path
 
 import gymnasium
@@ -113,3 +114,16 @@ def test_no_worker_outlives_its_run(stop, status):
     assert process.returncode == status and "Traceback" not in stderr and children
     wait_until(lambda: not any(map(is_alive, children)), seconds=20)
     assert "--import mine" in refusal("evaluate", "run")
+
+
+def test_a_run_that_was_suspended_is_not_taken_for_a_hang():
+    settings = SMALL | {"task.timeout": 2.0, "task.arguments.pause": 0.03}
+    words = "train", "mine:Guess-v0", *flags(settings), "--generations", 6, "--workers", 1, "--out", "run"
+    with launch(*words, process_group=0) as process:
+        wait_until(lambda: len(log("run")) > 1)
+        time.sleep(0.1)
+        os.killpg(process.pid, signal.SIGTSTP)
+        time.sleep(3.5)
+        os.killpg(process.pid, signal.SIGCONT)
+        _, stderr = process.communicate(timeout=120)
+    assert process.returncode == 0, stderr

@@ -17,7 +17,7 @@ from typing import Any
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from evosoma.errors import EvosomaError
-from evosoma.rollout.watchdog import Watchdog
+from evosoma.rollout.watchdog import Watchdog, suspend
 from evosoma.usercode import innermost
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -26,6 +26,8 @@ _QUIET = {"PYGAME_HIDE_SUPPORT_PROMPT": "1"}
 
 def _prepare(reports: str, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business.
+    if os.name == "posix":
+        signal.signal(signal.SIGTSTP, suspend)
     os.dup2(2, 1)  # Whatever an environment prints stays out of the results.
     warnings.filterwarnings("ignore", "builtin type .* has no __module__")  # Box2D's
     Watchdog.report = report = (Path(reports) / str(os.getpid())).open("w")
