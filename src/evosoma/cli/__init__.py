@@ -1,7 +1,9 @@
 """The command line: one file a command, which parses, calls the library and prints. Slow imports wait for a command."""
 
+import atexit
 import contextlib
 import functools
+import gc
 import sys
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -66,4 +68,5 @@ for _name, _command in COMMANDS.items():
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Collecting Numba's objects would hold up the exit for a third of a second.
     app(prog_name="evosoma")

@@ -16,6 +16,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import caching
 from numba.core.ccallback import CFunc
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 
 from evosoma.simd.fingerprint import fingerprint
@@ -62,7 +63,7 @@ class _Cache(caching.NullCache):
         return caching.IndexDataCacheFile(self.folder, f"{self.name}-{target}", source_stamp=None)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        rtsys.initialize(context)  # All that stored code needs of `context.refresh()`, which takes a second.
         stored = self._file(signature, context.codegen()).load(self.name)
         return stored and numba.core.compiler.CompileResult._rebuild(context, *stored)
 
