@@ -43,7 +43,7 @@ class Player:
         raise NotImplementedError
 
     def share(self, episodes: int, workers: int) -> int:
-        """How many episodes of a batch to hand a worker at once."""
+        """How many episodes of a batch to hand a thread at once."""
         return -(-episodes // (4 * workers))
 
     def log_columns(self, outcome: Outcome) -> dict[str, float]:

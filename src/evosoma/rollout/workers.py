@@ -1,6 +1,8 @@
 """Share a batch out among threads, processes or a cluster. The outcome is the same on all of them."""
 
 import functools
+import math
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any, Self
@@ -16,6 +18,7 @@ from evosoma.settings import look_up
 from evosoma.tasks.task import Task
 
 MAX_WORKERS = 1024
+AVERAGING = 32  # episodes: shares this large take about equally long, so a Dask worker gets one slow message
 
 
 def player_for(task: Task, brain: Brain) -> Player:
@@ -31,6 +34,18 @@ def worker_count(workers: int | None) -> int:
     if not isinstance(workers, int) or not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"workers is {workers!r}, but should be from 1 to {MAX_WORKERS}")
     return workers
+
+
+def _even(episodes: int, share: int) -> Iterator[slice]:
+    return (slice(first, first + share) for first in range(0, episodes, share))
+
+
+def _shrinking(episodes: int, workers: int) -> Iterator[slice]:
+    """Large parts first, for few messages, and small ones last, so that the workers end together."""
+    first = 0
+    while first < episodes:
+        share = math.ceil(max((episodes - first) / (1.6 * workers), episodes / (16 * workers)))
+        yield slice(first, first := first + share)
 
 
 @functools.lru_cache(maxsize=4)
@@ -83,14 +98,15 @@ class Workers(ExitStack):
         return [own.get(i) or futures[i].result() for i in range(len(parts))]
 
     def play(self, player: Player, batch: Batch) -> Outcome:
-        local = self._address is None and (player.in_threads or self.here_only)
         episodes = len(batch.who)
-        share = player.share(episodes, self.count if local else self.remote.size())
-        spans = [slice(first, first + share) for first in range(0, episodes, share)]
-        if local:
+        if self._address is None and (player.in_threads or self.here_only):
+            spans = _even(episodes, player.share(episodes, self.count))
             parts = [batch._replace(who=batch.who[span], seeds=batch.seeds[span]) for span in spans]
             outcomes = self._in_threads(player, parts)
         else:
+            size = self.remote.size()
+            once = self._address is not None and episodes >= AVERAGING * size
+            spans = _even(episodes, -(-episodes // size)) if once else _shrinking(episodes, size)
             if player not in self._parcels:
                 self._parcels[player] = cloudpickle.dumps((player.task, player.brain))
             futures = [self.remote.submit(_play_parcel, self._parcels[player], batch.part(span)) for span in spans]

@@ -54,7 +54,8 @@ class Spiking(Design):
     turning_lead: int = Field(12, ge=1, le=1000, description="The lead in spikes by which one motor of a pair wins.")
 
     def build(self, observations: Space, actions: Space, seed: int, frozen: Arrays | None = None) -> "SpikingBrain":
-        if not isinstance(observations, spaces.Dict) or not isinstance(actions, spaces.Dict):
+        pairs = isinstance(actions, spaces.Dict) and all(pair == spaces.Discrete(4) for pair in actions.values())
+        if not (isinstance(observations, spaces.Dict) and isinstance(actions, spaces.Dict) and pairs):
             raise InputError('the brain "spiking" needs spike times to sense and pairs of motors; use the task "zoo"')
         drawn = {"key": generator(seed, Purpose.WEIGHTS).integers(2**32, size=1, dtype=np.uint32)}
         return SpikingBrain(self, observations, actions, drawn if frozen is None else fitting(frozen, drawn))
