@@ -4,6 +4,7 @@ import statistics
 import time
 
 import numpy as np
+from loky import ProcessPoolExecutor
 from peers import hardware, run_peer
 
 from evosoma.rollout.player import Batch
@@ -23,8 +24,8 @@ def rate(experiment: Experiment, workers: int, repeats: int = 41) -> float:
     """The median over generations, by the clock."""
     network = experiment.brain
     genomes = np.random.default_rng(0).normal(size=(POPULATION, network.genes)).astype(np.float32)
-    genomes[:, network.neurons[-1]] *= 1e-4  # A feeble push keeps every cart on the track for all 1,000 steps.
-    genomes[:, network.synapses[-1]] *= 1e-4
+    genomes[:, network.neurons[-1]] *= 1e-6  # A feeble push keeps every cart on the track for all 1,000 steps.
+    genomes[:, network.synapses[-1]] *= 1e-6
     batch = Batch(genomes, np.arange(POPULATION), np.zeros(POPULATION, np.int64), training=True)
     player, rates = player_for(experiment.task, network), []
     with Workers(workers) as pool:
@@ -41,11 +42,13 @@ def main() -> None:
     default, exact, rounds = swingup(), swingup(rounded=False), []
     for _ in range(ROUNDS):
         jax = float(run_peer("swingup_jax.py").splitlines()[-1].split()[0])
-        rounds.append((jax, rate(exact, 1), rate(default, 1), rate(default, 2)))
-    jax, floats, one, two = np.median(rounds, axis=0) / 1e6
+        ours = rate(exact, 1), rate(default, 1), rate(default, 2)
+        with ProcessPoolExecutor(2) as pool:  # What the machine allows, when nothing is shared.
+            rounds.append((jax, *ours, sum(pool.map(lambda _: rate(swingup(), 1), range(2)))))
+    jax, floats, one, two, apart = np.median(rounds, axis=0) / 1e6
     print(f"JAX: {jax:.2f}M steps/s")
     print(f"evosoma: {one:.2f}M ({one / jax:.2f}x); with unrounded weights {floats:.2f}M ({floats / jax:.2f}x)")
-    print(f"two workers: {two:.2f}M ({two / one:.2f}x one)")
+    print(f"two workers: {two:.2f}M ({two / one:.2f}x one); two separate processes: {apart / one:.2f}x")
 
 
 if __name__ == "__main__":

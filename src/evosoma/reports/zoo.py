@@ -87,7 +87,7 @@ def arena(group: Group) -> Chart:
 
 def weights(label: str, name: str, agent: Agent) -> Chart:
     every = max(1, getattr(agent.task, "moves", 0) // SNAPSHOTS)
-    life = record_life(agent, episode_seeds(0, Purpose.TEST, 1).item(), weights_every=every)  # type: ignore[arg-type]
+    life = record_life(agent, episode_seeds(0, Purpose.TEST, 1).item(), weights_every=every)
     moves, (figure, (left, right)) = life.weight_moves, panels(2, 2, 4.2)
     synapses = np.concatenate([history.reshape(len(moves), -1) for history in life.weights], axis=1)
     ranked = np.argsort(abs(np.diff(synapses, axis=0)).sum(axis=0))
