@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 import psutil
 import pytest
-from support import ROOT, flags, genome, launch, log, refusal, results, wait_until
+from support import ENVIRONMENT, ROOT, flags, genome, launch, log, refusal, results, wait_until
 
 import evosoma
 from evosoma.seeds import Purpose, episode_seeds
@@ -116,10 +116,10 @@ def test_no_worker_outlives_its_run(stop, status):
     assert "--import mine" in refusal("evaluate", "run")
 
 
-def test_a_run_that_was_suspended_is_not_taken_for_a_hang():
+def test_a_run_that_was_suspended_is_not_taken_for_a_hang_and_ends_without_other_programs():
     settings = SMALL | {"task.timeout": 2.0, "task.arguments.pause": 0.03}
     words = "train", "mine:Guess-v0", *flags(settings), "--generations", 6, "--workers", 1, "--out", "run"
-    with launch(*words, process_group=0) as process:
+    with launch(*words, process_group=0, env=ENVIRONMENT | {"PATH": ""}) as process:
         wait_until(lambda: len(log("run")) > 1)
         time.sleep(0.1)
         os.killpg(process.pid, signal.SIGTSTP)
