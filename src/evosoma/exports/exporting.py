@@ -24,7 +24,7 @@ def export(agent: str | os.PathLike[str] | Agent, out: str | os.PathLike[str]) -
             "and change its weights as they arrive, and ONNX has no operators for that; run it with evosoma.load"
         )
     if importlib.util.find_spec("onnx") is None:
-        raise InputError("exporting needs the package onnx; install it with: pip install 'evosoma[onnx]'")
+        raise InputError("exporting needs the package onnx; in evosoma's folder, run: pip install '.[onnx]'")
     from onnx.helper import set_model_props
 
     from evosoma.exports.step import Step
