@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from typer.testing import CliRunner
+import support
 
 import evosoma
-from evosoma.cli import app
 from evosoma.runs.agent import Agent, Score
 from evosoma.runs.experiment import design_from, task_from
 
@@ -40,7 +39,6 @@ def tiny_run(tmp_path_factory):
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch):
+def command(workplace):
     """Runs the command line in an empty folder."""
-    monkeypatch.chdir(tmp_path)
-    return lambda *words: CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+    return support.command

@@ -12,7 +12,6 @@ from gymnasium.spaces import Box
 import evosoma
 from evosoma import math as m
 from evosoma.brains import BRAINS
-from evosoma.brains.rules import RULES
 from evosoma.runs.agent import pretrained
 from evosoma.runs.evaluation import stage_for
 from evosoma.seeds import Purpose, episode_seeds
@@ -114,16 +113,7 @@ def test_every_kind_of_action_comes_out_ready(untrained, tmp_path, space):
     assert_same_steps(untrained((VECTOR, space), hidden=[16]), tmp_path)
 
 
-@pytest.fixture
-def own_rules():
-    rules, brains = dict(RULES), dict(BRAINS)
-    yield
-    for table, before in ((RULES, rules), (BRAINS, brains)):
-        table.clear()
-        table.update(before)
-
-
-def test_a_users_rule_exports_with_all_of_evosoma_math(untrained, tmp_path, own_rules):
+def test_a_users_rule_exports_with_all_of_evosoma_math(untrained, tmp_path, workplace):
     @evosoma.rule(genes=3)
     def everything(genes, x, phase, constant):
         y = genes[0] * x
@@ -134,7 +124,7 @@ def test_a_users_rule_exports_with_all_of_evosoma_math(untrained, tmp_path, own_
     assert_same_steps(untrained((VECTOR, MOTORS), "everything", hidden=[8]), tmp_path)
 
 
-def test_a_rule_without_an_onnx_form_is_refused_with_its_line(untrained, tmp_path, own_rules):
+def test_a_rule_without_an_onnx_form_is_refused_with_its_line(untrained, tmp_path, workplace):
     evosoma.rule(genes=1, name="foreign")(lambda genes, x: np.arctan(genes[0] * x))
     with pytest.raises(evosoma.InputError, match=r"numpy.arctan has no ONNX form.*test_export.py, line"):
         evosoma.export(untrained((VECTOR, MOTORS), "foreign"), tmp_path / "agent.onnx")
