@@ -21,6 +21,7 @@ from numba.extending import intrinsic, register_jitable
 
 from evosoma.simd.fingerprint import fingerprint
 from evosoma.simd.memory import PointerType
+from evosoma.simd.parts import PartCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy"}  # x / 0 is infinite, as in lanes, rather than an exception
@@ -31,7 +32,7 @@ _CALLBACKS: dict[object, Any] = {}  # Their machine code lives as long as they d
 def inline(function: Function) -> Function:
     """A part of compiled code, merged into each caller. From Python it stays the plain function."""
     _KNOWN.add(function)
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
+    return register_jitable(forceinline=True, pipeline_class=PartCompiler, **_OPTIONS)(function)
 
 
 def inline_with_helpers(function: Function) -> Function:
@@ -48,7 +49,7 @@ def inline_with_helpers(function: Function) -> Function:
 def routine(function: Function) -> Function:
     """Like `inline`, but left to LLVM to merge or not: for large module-level functions, never for closures."""
     _KNOWN.add(function)
-    return register_jitable(**_OPTIONS)(function)
+    return register_jitable(pipeline_class=PartCompiler, **_OPTIONS)(function)
 
 
 class _Cache(caching.NullCache):
