@@ -63,6 +63,14 @@ def test_episodes_in_lanes_score_as_the_plain_reference(name):
     assert backwards[::-1].tolist() == returns.tolist()
 
 
+def test_a_brain_too_large_for_the_cache_plays_in_fewer_lanes_with_the_same_scores():
+    brain = design_from({"name": "masked", "hidden": [600, 400]}).build(*SWINGUP.spaces(), seed=0)
+    genomes, player = genomes_of(brain, 9), player_for(SWINGUP, brain)
+    batch = Batch(genomes, np.arange(9), np.arange(9), horizon=10)
+    alone = [player.play(batch.part(slice(i, i + 1)))["returns"].item() for i in range(9)]
+    assert player.used == 4 and player.play(batch)["returns"].tolist() == alone
+
+
 @pytest.mark.parametrize(("name", "genes"), [("recurrent", 1188), ("simple", 396), ("small", 1281), ("same", 9089)])
 def test_gene_counts_are_the_papers(name, genes):
     assert design_from({"name": name}).build(*SWINGUP.spaces(), seed=0).genes == genes

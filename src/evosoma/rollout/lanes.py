@@ -1,5 +1,6 @@
 """Episodes of a compiled task, one a SIMD lane. A lane that finishes takes the next episode at once."""
 
+import math
 import threading
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from evosoma.brains.brain import Brain
 from evosoma.brains.network.machine import bear, body_of, think
 from evosoma.brains.network.network import Network
+from evosoma.brains.network.projection import TILE
 from evosoma.brains.network.stages import DOUBLE
 from evosoma.rollout.player import Batch, Outcome, Player
 from evosoma.simd import ADDRESS, FLOAT, INT, allocate, call, kernel, record, view
@@ -15,6 +17,7 @@ from evosoma.tasks.task import LaneTask, Task
 
 IDLE = -1
 LANE = record(episode=INT, age=INT, earned=DOUBLE, body=ADDRESS)
+CACHED = 5_000_000  # bytes of living brains: beyond, idle lanes cost less than weights that come from memory
 MOST_AT_ONCE = 64  # episodes a lane, in one call: Ctrl-C waits for the calls that are running
 
 
@@ -23,6 +26,7 @@ def _play(
     packs: np.ndarray,
     machines: np.ndarray,
     slots: np.ndarray,
+    used: int,
     genomes: np.ndarray,
     who: np.ndarray,
     starts: np.ndarray,
@@ -38,11 +42,11 @@ def _play(
     rows, thinking, begun = view(pack.exchange, FLOAT), view(machine.thinking, ADDRESS), 0
     live, rewards, done, action = rows + LIVE * count, rows + REWARD * count, rows + DONE * count, rows + ACTION * count
     for slot in range(count):
-        lanes[slot].episode, lanes[slot].body, live[slot] = IDLE, body_of(machine, slot), 0.0
+        lanes[slot].episode, lanes[slot].body, live[slot] = IDLE, body_of(machine, min(slot, used - 1)), 0.0
     playing = 0
     while playing or begun < len(who):
         awake = 0
-        for slot in range(count):
+        for slot in range(used):
             lane = lanes[slot]
             if lane.episode == IDLE:
                 if begun == len(who):
@@ -86,15 +90,16 @@ class LanePlayer(Player):
         super().__init__(task, brain)
         self.compiled, self._local = CompiledTask(self.task), threading.local()
         self.slots = self.compiled.kernels.width
-        self.brain.program  # noqa: B018 - compile here, not in several threads at once
+        fitting = max(CACHED // self.brain.program.template.nbytes, TILE)  # It compiles here, not in several threads.
+        self.used = min(self.slots, 1 << int(math.log2(fitting)))
 
     def share(self, episodes: int, workers: int) -> int:
-        return min(-(-episodes // workers), MOST_AT_ONCE * self.slots)
+        return min(-(-episodes // workers), MOST_AT_ONCE * self.used)
 
     def play(self, batch: Batch) -> Outcome:
         memory = vars(self._local).setdefault("memory", {})
         if batch.training not in memory:
-            memory[batch.training] = (*self.compiled.packs(1, batch.training), self.brain.program.machine(self.slots))
+            memory[batch.training] = (*self.compiled.packs(1, batch.training), self.brain.program.machine(self.used))
         packs, _, machine = memory[batch.training]
         packs["steps"] = min(self.task.steps, batch.horizon or self.task.steps)
         seeds, where = np.unique(batch.seeds, return_inverse=True)
@@ -106,5 +111,6 @@ class LanePlayer(Player):
         genomes, rows = np.ascontiguousarray(batch.genomes, np.float32), starts.view(np.uint8).reshape(len(seeds), -1)
         if genomes.shape[1] != self.brain.genes + 2 * self.brain.senses:
             raise ValueError(f"genomes of {genomes.shape[1]} numbers do not fit this brain")
-        _play(packs, machine.record, allocate(LANE, self.slots), genomes, batch.who, rows, where, returns, steps, sums)
+        slots = allocate(LANE, self.slots)
+        _play(packs, machine.record, slots, self.used, genomes, batch.who, rows, where, returns, steps, sums)
         return {"returns": returns, "steps": steps, "sums": sums}

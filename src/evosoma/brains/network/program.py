@@ -143,7 +143,7 @@ class Program:
         rows = PLASTIC_GENES * (1 if neuronal else inputs)
         genes, source_genes = self._room(padded(outputs) * rows), self._room(inputs * PLASTIC_GENES * neuronal)
         sources = network.learning[link + 1] if neuronal else network.synapses[link].swapaxes(0, 1)
-        self._genes.append(_Copies(genes + cell_places(outputs, rows), sources))
+        self._genes.append(_Copies(genes + panel_places(rows, outputs).T, sources))
         self._genes.append(_Copies(source_genes + np.arange(network.learning[link].size), network.learning[link]))
         ends = {"source": self.outputs[link], "inputs": inputs, "target": self.outputs[-1], "outputs": outputs}
         bound = BOUND * network.design.spread
