@@ -1,5 +1,6 @@
 import csv
 import io
+import shutil
 import signal
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import stats
 from support import TINY, genome, launch, refusal, results, wait_until
 
 import evosoma
+from evosoma.runs import recipes
 from evosoma.runs.files import read_toml
 from evosoma.runs.training import prepare
 from evosoma.studies import SHIPPED, statistics, tables
@@ -43,6 +45,21 @@ def test_a_killed_study_resumes_to_the_results_of_single_runs(workplace):
     with (workplace / "out" / "results.csv").open() as file:
         assert [float(row["mean"]) for row in csv.DictReader(file)] == [row["mean"] for row in rows]
     assert (workplace / "out" / "results.md").read_text().count("\n") == 6
+
+
+def test_a_seed_that_is_added_after_its_recipe_changed_has_the_settings_of_the_others(workplace, monkeypatch):
+    grid = {"tasks": ["swingup"], "seeds": [3], "episodes": 2, "settings": TINY | {"limits.generations": 2}}
+    (workplace / "grid.toml").write_text(tomli_w.dumps(grid))
+    evosoma.study("grid.toml", out="out", workers=1)
+    alone = evosoma.train("swingup", seed=1, settings=grid["settings"])
+
+    presets = shutil.copytree(recipes.PRESETS, workplace / "presets")
+    (presets / "swingup.toml").write_text((presets / "swingup.toml").read_text().replace("rate = 0.045", "rate = 0.5"))
+    monkeypatch.setattr(recipes, "PRESETS", presets)
+    assert genome(evosoma.train("swingup", seed=1, settings=grid["settings"])) != genome(alone)
+    (workplace / "grid.toml").write_text(tomli_w.dumps(grid | {"seeds": [1, 3]}))
+    evosoma.study("grid.toml", out="out", workers=1)
+    assert genome(workplace / "out" / cells(grid)[0].folder(1)) == genome(alone)
 
 
 @pytest.mark.parametrize(

@@ -13,11 +13,13 @@ import tomli_w
 from evosoma.errors import EvosomaError, InputError, suggestion
 from evosoma.rollout import PLAYERS
 from evosoma.rollout.workers import Workers
+from evosoma.runs.experiment import Outline
 from evosoma.runs.files import FORMAT, about, read_toml, replacing
-from evosoma.runs.folder import is_empty, locked
+from evosoma.runs.folder import EXPERIMENT, is_empty, locked
 from evosoma.runs.interrupts import Interrupts
+from evosoma.runs.recipes import Table
 from evosoma.runs.training import prepare
-from evosoma.settings import look_up
+from evosoma.settings import look_up, validated
 from evosoma.studies import SHIPPED, tables
 from evosoma.studies.additions import Additions
 from evosoma.studies.job import Job, files_in, put_files, work, work_elsewhere
@@ -49,7 +51,7 @@ def study(
     with about(name):
         plan = cells(table)
         for cell in plan:
-            _job(cell, cell.seeds[0], file.parent)
+            _job(cell, cell.seeds[0], file.parent, path)
     if not (is_empty(path) or (path / STUDY).exists()):
         raise InputError(f"{path} is not empty and holds no study; choose another --out")
     with Workers(workers, cluster) as pool, locked(path):
@@ -70,8 +72,20 @@ def study(
     return Study(path, rows)
 
 
-def _job(cell: Cell, seed: int, home: Path) -> Job:
-    experiment, parent = prepare({"task": {"name": cell.task}}, cell.changes(seed), home)
+def _basis(cell: Cell, path: Path) -> Table:
+    """A further seed takes the settings of the cell's stored runs, since a recipe may have changed since they began."""
+    for seed in cell.seeds:
+        if (file := path / cell.folder(seed) / EXPERIMENT).exists():
+            stored = read_toml(file)
+            with about(file):
+                validated(Outline, stored)
+            stored["brain"].pop("weight_seed", None)
+            return stored
+    return {"task": {"name": cell.task}}
+
+
+def _job(cell: Cell, seed: int, home: Path, path: Path) -> Job:
+    experiment, parent = prepare(_basis(cell, path), cell.changes(seed), home)
     known = look_up("player", PLAYERS, experiment.task.player).controls
     if unknown := [control for control in cell.controls if control not in known]:
         raise InputError(f'"{cell.task}" has no control "{unknown[0]}"; {suggestion(unknown[0], known)}')
@@ -86,7 +100,7 @@ def _run_missing(plan: list[Cell], path: Path, home: Path, pool: Workers, elsewh
         size = pool.remote.size()
         while waiting and len(running) < size:
             cell, seed = waiting.popleft()
-            job, folder = _job(cell, seed, home), path / cell.folder(seed)
+            job, folder = _job(cell, seed, home, path), path / cell.folder(seed)
             # The last runs take more threads each, so that cores stay busy as the others end.
             threads = -(-size // (len(waiting) + 1))
             call = (work_elsewhere, job, files_in(folder)) if elsewhere else (work, job, folder, threads)
