@@ -5,12 +5,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from evosoma.brains.network.ports import REACH, Motors, Senses
+from evosoma.brains.network.ports import Motors, Senses
 from evosoma.brains.vision import FrontEnd
 from evosoma.exports.graph import Graph, Symbol
-from evosoma.math import clip, tanh, where
-
-UNBOUNDED = 1e30  # a bound beyond this is none
+from evosoma.math import clip, tanh
 
 
 def sensed(graph: Graph, senses: Senses) -> Symbol:
@@ -53,7 +51,7 @@ def act(outputs: Symbol, motors: Motors) -> None:
     middle, half = 0.5 * motors.high + 0.5 * motors.low, 0.5 * motors.high - 0.5 * motors.low
     values = clip(middle + half * outputs, motors.low, motors.high)
     if isinstance(space, spaces.Box):
-        action = values if motors.bounded.all() else _stretched(values, space, motors.bounded)
+        action = values if motors.bounded.all() else motors.stretched(values)
         action = action if space.dtype.kind == "f" else np.rint(action)
     elif isinstance(space, spaces.MultiBinary):
         action = values > 0
@@ -64,10 +62,3 @@ def act(outputs: Symbol, motors: Motors) -> None:
         ]
         action = outputs.graph.joined(parts) + outputs.integers(np.ravel(space.start))
     outputs.graph.output("action", action.astype(space.dtype).shaped(*space.shape), space.dtype, space.shape)
-
-
-def _stretched(y: Any, space: spaces.Box, bounded: np.ndarray) -> Any:
-    low, high = (np.clip(end.ravel().astype(float), -UNBOUNDED, UNBOUNDED) for end in (space.low, space.high))
-    floored, capped = space.bounded_below.ravel() & (low > -UNBOUNDED), space.bounded_above.ravel() & (high < UNBOUNDED)
-    action = where(capped, high - (1 - y) / (REACH + y), y / (REACH - abs(y)))
-    return where(bounded, y, where(floored, low + (1 + y) / (REACH - y), action))

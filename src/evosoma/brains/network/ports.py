@@ -8,8 +8,10 @@ from gymnasium import Space, spaces
 
 from evosoma.brains.vision import FrontEnd, is_picture
 from evosoma.errors import InputError
+from evosoma.math import where
 from evosoma.settings import MAX_INPUTS, MAX_LAYER
 
+UNBOUNDED = 1e30  # a bound beyond this is none
 REACH = 1.01  # an unbounded action is y / (REACH - |y|) of an output y, so it reaches ±100
 
 
@@ -55,10 +57,13 @@ class Motors:
             raise InputError(f"the action needs {self.count:,} outputs; a brain has 1 to {MAX_LAYER:,}")
         self.low, self.high = np.full(self.count, -1, np.float32), np.full(self.count, 1, np.float32)
         if isinstance(space, spaces.Box):
-            self.bounded = (
-                space.bounded_below & (space.low > -1e30) & space.bounded_above & (space.high < 1e30)
-            ).ravel()
-            self.low[self.bounded], self.high[self.bounded] = (b.ravel()[self.bounded] for b in (space.low, space.high))
+            self._ends = low, high = np.clip(np.array([space.low, space.high], float), -UNBOUNDED, UNBOUNDED).reshape(
+                2, -1
+            )
+            self._floored = space.bounded_below.ravel() & (low > -UNBOUNDED)
+            self._capped = space.bounded_above.ravel() & (high < UNBOUNDED)
+            self.bounded = self._floored & self._capped
+            self.low[self.bounded], self.high[self.bounded] = self._ends[:, self.bounded]
             ready = self.bounded.all() and space.dtype == np.float32
             self.decode = self._as_they_are if ready else self._box
         else:
@@ -68,17 +73,16 @@ class Motors:
     def _as_they_are(self, values: np.ndarray) -> np.ndarray:
         return values.reshape(self.space.shape or ()).copy()
 
+    def stretched(self, values: Any) -> Any:
+        """A Box's values, with those that lack a bound spread out towards it. It takes arrays and ONNX symbols."""
+        (low, high), y = self._ends, where(self.bounded, 0.0, values)
+        free = where(self._capped, high - (1 - y) / (REACH + y), y / (REACH - abs(y)))
+        return where(self.bounded, values, where(self._floored, low + (1 + y) / (REACH - y), free))
+
     def _box(self, values: np.ndarray) -> np.ndarray:
         space: Any = self.space
-        low, high, y = space.low.ravel(), space.high.ravel(), np.where(self.bounded, 0.0, values.astype(float))
-        choices = [
-            self.bounded,
-            space.bounded_below.ravel() & (low > -1e30),
-            space.bounded_above.ravel() & (high < 1e30),
-        ]
-        forms = [values, low + (1 + y) / (REACH - y), high - (1 - y) / (REACH + y)]
-        action = np.select(choices, forms, y / (REACH - abs(y)))
-        action = np.clip(action if space.dtype.kind == "f" else np.rint(action), low, high)
+        action = self.stretched(values.astype(float))
+        action = np.clip(action if space.dtype.kind == "f" else np.rint(action), *self._ends)
         return action.astype(space.dtype).reshape(space.shape)
 
     def _discrete(self, values: np.ndarray) -> int:
