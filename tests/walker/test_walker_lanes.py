@@ -60,6 +60,14 @@ def test_a_random_weak_leg_is_either_leg_and_leaves_the_course_alone():
     assert drawn(weak, 3)[["ground", "push"]] == drawn(whole, 3)[["ground", "push"]]
 
 
+def test_a_leg_that_weakens_later_acts_from_then_on_as_smaller_actions_would():
+    actions = np.random.default_rng(3).uniform(-1, 1, (30, 2, 4))
+    weak, _ = played(LaneVectorEnv("walker", 2, weak_leg="right", weak_after=12), actions)
+    actions[12:, :, 2:] *= 0.5
+    gentle, _ = played(LaneVectorEnv("walker", 2), actions)
+    np.testing.assert_array_equal(weak[..., :-1], gentle[..., :-1])
+
+
 def test_gymnasium_does_not_judge_a_changed_task():
     assert Walker(name="walker", weak_leg="left").judge() is None
     assert WalkerHardcore(name="walker-hardcore", steps=1600).judge() is None

@@ -1,6 +1,7 @@
 """The environment that a network is filmed in, and a picture of it at any step."""
 
 import contextlib
+import itertools
 import os
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -139,7 +140,10 @@ def _altered_walker(task: Walker, seed: int) -> Scene:
     task.draw_start(seeding.np_random(seed)[0], start)
     strength = start["strength"].repeat(2).astype(np.float32)
     env = GymnasiumTask(name=task.original, steps=task.steps).make(render_mode="rgb_array")
-    return Rendered(TransformAction(env, lambda action: strength * action, None))
+    ages = itertools.count()
+    return Rendered(
+        TransformAction(env, lambda action: action if next(ages) < task.weak_after else strength * action, None)
+    )
 
 
 def _scene(task: Task, seed: int) -> Scene:

@@ -50,6 +50,7 @@ PACK = record(
     x=_LANES,
     y=_LANES,
     strength=(_LANES, 2),
+    age=_LANES,
     joint=(joint_record(WIDTH), JOINTS),
     limb=(limb_record(WIDTH), LIMBS),
     limbs=INT,  # Loops over a constant would be unrolled, which triples the time to compile.
@@ -61,6 +62,7 @@ STATE = record(
     packs=INT,
     reward=(FLOAT, WALKERS),
     fall_reward=FLOAT,
+    weak_after=FLOAT,
     queue=(INT, WALKERS),
     queued=INT,
 )

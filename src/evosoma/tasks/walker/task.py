@@ -58,6 +58,7 @@ def reset(state: Pointer, slot: int, start: Pointer) -> None:
         pair_up(limb, pack.ground[lane])
     hull = walker.limb[HULL].body
     hull.vx = TICK * start.push * hull.inverse_mass
+    walker.age = -1.0  # The step that settles it does not count.
     for leg in range(2):
         in_lane(pack, lane).strength[leg] = start.strength[leg]
 
@@ -66,12 +67,13 @@ def reset(state: Pointer, slot: int, start: Pointer) -> None:
 def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
     for p in range(state.packs):
         pack = state.pack[p]
-        reward = TILT_COST * abs(pack.limb[HULL].body.angle)
+        reward, weakened = TILT_COST * abs(pack.limb[HULL].body.angle), pack.age >= state.weak_after
+        pack.age += 1.0
         for j in range(JOINTS):
             joint, wish = pack.joint[j], load(view(action + j, FLOAT) + p * WIDTH, WIDTH)
             speed, effort = KNEE_SPEED if j & 1 else HIP_SPEED, minimum(abs(wish), 1.0)
             joint.motor_speed = where(wish > 0.0, speed, -speed)
-            joint.max_torque = TORQUE * effort * pack.strength[j >> 1]
+            joint.max_torque = TORQUE * effort * where(weakened, pack.strength[j >> 1], 1.0)
             reward -= EFFORT_COST * effort
         store(state.reward + p * WIDTH, reward)
     advance(state, bits(live))
@@ -120,6 +122,7 @@ class Walker(LaneTask):
         "none", description='The leg whose motors are weakened; "random" draws one for each episode.'
     )
     weak_strength: float = Field(0.5, ge=0, le=1, description="The share of its torque that a weak leg keeps.")
+    weak_after: int = Field(0, ge=0, le=10_000_000, description="The steps of an episode before the leg weakens.")
     training_fall_reward: float = Field(
         FALL_REWARD, ge=-1e6, le=0, description="The reward for a fall in training. Scores always count −100."
     )
@@ -157,6 +160,7 @@ class Walker(LaneTask):
 
     def prepare(self, state: np.ndarray, training: bool) -> None:
         assemble(state)
+        state["weak_after"] = self.weak_after
         state["fall_reward"] = self.training_fall_reward if training else FALL_REWARD
 
 
