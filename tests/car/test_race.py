@@ -1,14 +1,18 @@
 """The race's own rules, and its place among the other parts. Nothing here needs Box2D."""
 
+import time
+
 import gymnasium
 import numpy as np
 import pytest
 
-import evosoma  # noqa: F401 - registers the environments
+import evosoma
 from evosoma.rollout.lanes import LanePlayer
 from evosoma.rollout.player import Batch
 from evosoma.runs.experiment import Experiment
 from evosoma.runs.recipes import complete
+from evosoma.tasks.car import race
+from evosoma.tasks.car.dashboard import score_pictures
 
 
 def experiment(recipe="default", brain="recurrent", **settings):
@@ -62,3 +66,18 @@ def test_a_nan_action_ends_the_race_with_a_nan_reward_and_spoils_no_later_one(co
 @pytest.mark.parametrize(("brain", "genes"), [("simple", 1686), ("recurrent", 5058), ("small", 5219), ("same", 91523)])
 def test_the_paper_recipe_has_the_papers_brains(brain, genes):
     assert experiment("paper", brain).brain.genes == genes
+
+
+def test_threads_never_use_pygame_at_once(monkeypatch):
+    inside, overlaps = [], []
+
+    def slow_pictures():
+        inside.append(None)
+        time.sleep(0.2)
+        overlaps.append(len(inside))
+        inside.pop()
+        return score_pictures()
+
+    monkeypatch.setattr(race, "score_pictures", slow_pictures)
+    evosoma.evaluate("pretrained:car", twin=True, episodes=3, settings={"task.steps": 2}, workers=3)
+    assert overlaps and max(overlaps) == 1

@@ -19,6 +19,9 @@ IDLE = -1
 LANE = record(episode=INT, age=INT, earned=DOUBLE, body=ADDRESS)
 CACHED = 5_000_000  # bytes of living brains: beyond, idle lanes cost less than weights that come from memory
 MOST_AT_ONCE = 64  # episodes a lane, in one call: Ctrl-C waits for the calls that are running
+_PREPARING = (
+    threading.Lock()
+)  # A task may prepare its state with a library that is not safe in threads, such as pygame.
 
 
 @kernel
@@ -99,7 +102,8 @@ class LanePlayer(Player):
     def play(self, batch: Batch) -> Outcome:
         memory = vars(self._local).setdefault("memory", {})
         if batch.training not in memory:
-            memory[batch.training] = (*self.compiled.packs(1, batch.training), self.brain.program.machine(self.used))
+            with _PREPARING:
+                memory[batch.training] = *self.compiled.packs(1, batch.training), self.brain.program.machine(self.used)
         packs, _, machine = memory[batch.training]
         packs["steps"] = min(self.task.steps, batch.horizon or self.task.steps)
         seeds, where = np.unique(batch.seeds, return_inverse=True)

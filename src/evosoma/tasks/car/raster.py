@@ -7,10 +7,9 @@ no background leaks between neighbours. A band of rows is painted at a time, and
 
 from typing import NamedTuple
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
 from evosoma.math import clip, floor, maximum, minimum, sqrt, where
 from evosoma.simd import INT, Lanes, Mask, Pointer, any_lane, bits, in_lane, inline, lanes, record, routine, splat
+from evosoma.simd.words import lowest_bit
 from evosoma.tasks.car.quads import GROUP, Corners, extent, ordinals
 from evosoma.tasks.car.track import MAX_TILES
 from evosoma.tasks.physics.plane import Vector, cross, minus
@@ -108,7 +107,7 @@ def paint_band(canvas: Pointer, top: int) -> None:
         shapes = canvas.groups[group]
         waiting = bits((shapes.top < top + BAND) & (shapes.bottom >= top))
         while waiting:
-            shape = in_lane(shapes, trailing_zeros(waiting))
+            shape = in_lane(shapes, lowest_bit(waiting))
             waiting &= waiting - 1
             first, last = max(int(shape.top), top), min(int(shape.bottom), top + BAND - 1)
             red, green, blue, opacity, edges = shape.red, shape.green, shape.blue, shape.opacity, shape.edges
