@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -66,6 +67,16 @@ def test_box2d_scores_depend_neither_on_workers_nor_on_earlier_episodes():
 )
 def test_an_environment_that_cannot_be_used_is_refused(words, message):
     assert message in refusal("train", *words.split())
+    assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize(("words", "way"), [("train walker", "judging.share=0"), ("evaluate pretrained:car", "--twin")])
+def test_without_box2d_a_twin_is_refused_at_once_with_the_way_round(monkeypatch, words, way):
+    for name in [name for name in sys.modules if name.startswith("gymnasium.envs.box2d")]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setitem(sys.modules, "Box2D", None)
+    message = refusal(*words.split())
+    assert "needs the package box2d" in message and way in message
     assert not Path("runs").exists()
 
 

@@ -5,6 +5,7 @@ import functools
 import cloudpickle
 from gymnasium import Space
 
+from evosoma.errors import InputError
 from evosoma.rollout.watchdog import Watchdog
 from evosoma.rollout.workers import Workers
 from evosoma.tasks.bridge import GymnasiumTask
@@ -30,3 +31,17 @@ def spaces_of(task: Task) -> tuple[Space, Space]:
     if getattr(task.spec.entry_point, "__module__", "").startswith("gymnasium."):
         return task.spaces()
     return _read_elsewhere(cloudpickle.dumps(task))
+
+
+def installed_judge(task: Task, otherwise: str) -> Task | None:
+    """A twin's real task. `otherwise` tells a user who lacks it how to do without."""
+    if not (judge := task.judge()):
+        return None
+    try:
+        spaces_of(judge[0])
+    except InputError:
+        raise InputError(
+            f'"{task.name}" is judged in {judge[0].name}, which needs the package box2d. It has wheels for Python 3.11 '
+            f"to 3.13, except on Linux on Arm; install it, or {otherwise}"
+        ) from None
+    return judge[0]

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from evosoma.errors import InputError, suggestion
 from evosoma.rollout.player import Batch
-from evosoma.rollout.probe import spaces_of
+from evosoma.rollout.probe import installed_judge, spaces_of
 from evosoma.rollout.workers import Workers, player_for
 from evosoma.runs.agent import Agent, load
 from evosoma.runs.experiment import needed_imports, task_from
@@ -43,13 +43,13 @@ def stage_for(agent: Agent, twin: bool = False, settings: Mapping[str, Any] | No
         raise InputError(f'cannot set "{wrong[0]}": only task settings can change for an agent that is trained')
     try:
         task = task_from(changed({"task": agent.experiment["task"]}, settings or {})["task"])
-        judge = None if twin else task.judge()
+        judge = None if twin else installed_judge(task, "evaluate with --twin")
         fits = list(map(describe, spaces_of(task))) == list(map(describe, agent.spaces))
         if not fits or task.player not in agent.design.players:
             raise InputError(f'"{task.name}" has other observations or actions than the agent was trained with')
     except InputError as error:
         raise InputError(f"{error}{needed_imports(agent.experiment.get('imports'))}") from None
-    return judge[0] if judge else task
+    return judge or task
 
 
 def evaluate(

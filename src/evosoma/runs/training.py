@@ -9,6 +9,7 @@ from typing import Any
 
 from evosoma import plugins
 from evosoma.errors import InputError
+from evosoma.rollout.probe import installed_judge
 from evosoma.rollout.workers import Workers
 from evosoma.runs.agent import Agent, load
 from evosoma.runs.evolution import Evolution
@@ -68,6 +69,15 @@ def prepare(
     given: Table, changes: Mapping[str, Any], home: Path, init_from: Location | Agent | None = None
 ) -> tuple[Experiment, Agent | None]:
     """Check everything that can be checked before a folder is made. `home` is where the file's paths start."""
+    experiment, parent = _resolved(given, changes, home, init_from)
+    if experiment.outline.judging.share:
+        installed_judge(experiment.task, "train with the setting judging.share=0")
+    return experiment, parent
+
+
+def _resolved(
+    given: Table, changes: Mapping[str, Any], home: Path, init_from: Location | Agent | None
+) -> tuple[Experiment, Agent | None]:
     table = complete(given, changes)
     if init_from is None and isinstance(named := table.get("init_from"), str):
         init_from = named if "init_from" in changes or named.startswith("pretrained:") else home / named
