@@ -3,12 +3,10 @@
 Ours are those of whole generations, with the front end, the brains and the search. The peers' have none of these.
 """
 
-import resource
-import sys
 import tempfile
 import time
 
-from peers import hardware, run_peer
+from peers import hardware, peak_memory, run_peer
 
 import evosoma
 
@@ -35,5 +33,4 @@ if __name__ == "__main__":
     print(f"{hardware()}\n" + ", ".join(f"{name}: {int(rate):,}" for name, rate in peers.items()))
     for when, ours in ("start", frames_a_second(25)), ("end", frames_a_second(6, "pretrained:car")):
         print(f"{when} of a run: {ours:,.0f},", ", ".join(f"{ours / int(peers[name]):.1f}x {name}" for name in peers))
-    unit = 1 if sys.platform == "darwin" else 1024  # bytes
-    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6:,.0f} MB")
+    print(f"peak memory: {peak_memory() / 1e6:,.0f} MB")

@@ -24,7 +24,7 @@ def main() -> None:
     print(hardware())
     for word in ("--help", "list"):
         print(f"{word}: {timed(word)}")
-    for task in sys.argv[1:] or ["swingup"]:
+    for task in sys.argv[1:] or ["swingup", "walker", "car", "zoo"]:
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
             run, train = scratch / "warm", ["train", task, "--generations", 1, "--set", "judging.share=0", "--out"]
@@ -33,6 +33,7 @@ def main() -> None:
                 "train one generation": [*train, run],
                 "resume for one more": ["resume", run, "--generations", 2],
                 "evaluate": ["evaluate", run, "--twin"],
+                "watch 50 steps": ["watch", run, "--steps", 50, "--out", scratch / "agent.mp4"],
                 "report": ["report", run],
                 **({} if task == "zoo" else {"export": ["export", run, "--out", scratch / "agent.onnx"]}),
             }.items():

@@ -1,68 +1,106 @@
-"""How time and memory grow with a job, and the small calls, on one core: python benchmarks/growth.py"""
+"""How time and memory grow with a job, on one core: python benchmarks/growth.py [TASK|BRAIN|long|study...]
 
+Each cell is a process of its own, and gives the steps a CPU-second of whole generations, and its peak memory.
+"""
+
+import sys
 import tempfile
 import time
-import timeit
 from pathlib import Path
 
-import gymnasium
 import psutil
-from peers import hardware
+import tomli_w
+from loky import ProcessPoolExecutor
+from peers import hardware, peak_memory
 
 import evosoma
+from evosoma.brains import BRAINS
+from evosoma.runs.recipes import complete
 
-USUAL = {"search.population": 256, "training.horizon": [], "task.steps": 200, "validation.every": 1000}
-SIZES = {
-    "usual": {},
-    "ten times the population": {"search.population": 2560},
-    "a population of 7": {"search.population": 7},
-    "ten times the episodes": {"training.episodes": 10},
-    "ten times the widths": {"brain.hidden": [1280, 640]},
-    "layers of 33 and 5": {"brain.hidden": [33, 5]},
-}
+SECONDS = 0.5
+TASKS = ("swingup", "walker", "car", "zoo")
+UNVALIDATED = {"warmup": [], "validation.every": 10**6, "validation.episodes": 1, "judging.share": 0}
 TINY = {"search.population": 4, "brain.hidden": [4], "task.steps": 5, "validation.episodes": 2}
 
 
-def train(settings: dict, generations: int) -> list[tuple[float, int, int]]:
-    """The CPU time, steps and resident bytes after a tenth of the generations, and after all."""
+def sizes(task: str, brain: str | None) -> dict[str, dict]:
+    usual = complete({"task": task}, {"brain.name": brain} if brain else {})
+    widths = (
+        [{"brain.assemblies": 50, "brain.projections": 300}, {"brain.assemblies": 7, "brain.projections": 33}]
+        if task == "zoo"
+        else [{"brain.hidden": [320, 320] if brain == "small" else [1280, 640]}, {"brain.hidden": [33, 5]}]
+    )
+    return {
+        "usual": {},
+        "10x population": {"search.population": 10 * usual["search"]["population"]},
+        "population 7": {"search.population": 7},
+        "10x episodes": {"training.episodes": 10 * usual.get("training", {}).get("episodes", 1)},
+        **dict(zip(("10x widths", "odd widths"), widths)),
+    }
+
+
+def rate(task: str, brain: str | None, changes: dict) -> str:
+    """The first generation compiles, and is left out."""
     marks = []
 
-    def mark(row: dict) -> None:
-        if row["generation"] in (max(1, generations // 10), generations):
-            marks.append((time.process_time(), row["steps"], psutil.Process().memory_info().rss))
+    def enough(row: dict) -> bool:
+        marks.append((time.process_time(), row["steps"]))
+        return marks[-1][0] > marks[0][0] + SECONDS
 
     with tempfile.TemporaryDirectory() as folder:
-        options = {"generations": generations, "workers": 1, "callback": mark, "progress": False}
-        evosoma.train("swingup", settings=settings, out=folder, **options)
-    return marks
+        options = {"brain": brain, "out": folder, "workers": 1, "callback": enough, "progress": False}
+        try:
+            evosoma.train(task, settings=UNVALIDATED | changes, generations=10**6, **options)
+        except evosoma.InputError:
+            return "refused"
+    (began, first), (ended, last) = marks[0], marks[-1]
+    return f"{(last - first) / (ended - began) / 1e3:,.1f}k, {peak_memory() / 1e6:,.0f} MB"
 
 
-def microseconds(call, repeats: int) -> float:
-    call()
-    return 1e6 * timeit.timeit(call, number=repeats, timer=time.process_time) / repeats
+def long_run() -> str:
+    sizes = []
+
+    def mark(row: dict) -> None:
+        if row["generation"] in (4_000, 40_000):
+            sizes.append(f"{psutil.Process().memory_info().rss / 1e6:.1f} MB at generation {row['generation']:,}")
+
+    with tempfile.TemporaryDirectory() as folder:
+        evosoma.train(
+            "swingup", settings=TINY, generations=40_000, out=folder, workers=1, callback=mark, progress=False
+        )
+    return "; ".join(sizes)
+
+
+def study(runs: int) -> str:
+    """By the clock, with the start of its worker. The second call finds every result."""
+    seconds = []
+    with tempfile.TemporaryDirectory() as folder:
+        grid = {"tasks": ["swingup"], "seeds": [*range(runs)], "settings": TINY | {"limits.generations": 2}}
+        (file := Path(folder, "grid.toml")).write_text(tomli_w.dumps(grid))
+        for _ in range(2):
+            began = time.monotonic()
+            evosoma.study(file, out=Path(folder, "out"), workers=1, progress=False)
+            seconds.append(time.monotonic() - began)
+    return f"{runs} tiny runs in {seconds[0]:.1f} s, and again in {seconds[1]:.2f} s"
+
+
+def apart(function, *arguments: object) -> str:
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def main() -> None:
     print(hardware())
-    (_, _, early), (_, _, late) = train(TINY, 40_000)
-    print(f"memory at generation 4,000: {early / 1e6:.1f} MB; at 40,000: {late / 1e6:.1f} MB")
-    for title, changes in SIZES.items():
-        (began, first, _), (ended, last, _) = train(USUAL | changes, 4 if title.startswith("ten") else 40)
-        print(f"training, {title}: {(last - first) / (ended - began) / 1e6:.2f}M steps/s", flush=True)
-    agent, env = evosoma.load("pretrained:swingup"), gymnasium.make("evosoma/SwingUp-v0")
-    observation, _ = env.reset(seed=0)
-    action, envs = agent.act(observation), gymnasium.make_vec("evosoma/SwingUp-v0", 256)
-    envs.reset(seed=0)
-    actions = 0 * envs.action_space.sample()
-    with tempfile.TemporaryDirectory() as folder:
-        for title, call, repeats in [
-            ("Agent.act", lambda: agent.act(observation), 20_000),
-            ("a step of the environment", lambda: env.step(action), 20_000),
-            ("a step of 256 environments", lambda: envs.step(actions), 500),
-            ("Agent.save", lambda: agent.save(Path(folder, "agent.npz")), 50),
-            ("load", lambda: evosoma.load("pretrained:swingup"), 50),
-        ]:
-            print(f"{title}: {microseconds(call, repeats):,.1f} µs")
+    brains = [name for name in BRAINS if name not in ("recurrent", "spiking")]
+    for name in sys.argv[1:] or (*TASKS, *brains, "long", "study"):
+        if name == "long":
+            cells = [apart(long_run)]
+        elif name == "study":
+            cells = [study(30), study(300)]
+        else:
+            task, brain = ("swingup", name) if name in brains else (name, None)
+            cells = [f"{size}: {apart(rate, task, brain, changes)}" for size, changes in sizes(task, brain).items()]
+        print(name, *cells, sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,10 @@
 """A CMA-ES generation of 128 candidates, beside the fastest peer: python benchmarks/searches.py [GENES...]"""
 
-import resource
 import sys
 import time
 
 import numpy as np
-from peers import hardware, run_peer
+from peers import hardware, peak_memory, run_peer
 
 from evosoma.search import CMAES
 
@@ -31,7 +30,7 @@ def main() -> None:
     print(hardware())
     for genes in map(int, sys.argv[1:] or (1188, 5058)):
         theirs = float(run_peer("cma_peers.py", PEER, genes, 2, 20 if genes < 2000 else 5).splitlines()[-1].split()[0])
-        ours, memory = milliseconds(genes), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        ours, memory = milliseconds(genes), peak_memory() / 1e6
         print(f"{genes:,} genes: {PEER} {theirs:.0f} ms; evosoma {ours:.1f} ms ({theirs / ours:.1f}x), {memory:.0f} MB")
 
 

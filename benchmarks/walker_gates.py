@@ -64,6 +64,9 @@ def policies(*files):
             f"medians {np.median(real[:, 0]):.2f} and {np.median(twin[:, 0]):.2f}",
             flush=True,
         )
+        falls = [both.one_step_errors("walker", seeds[i], policy, 1600) for i in np.flatnonzero(real[:, 1])]
+        if falls:
+            print(f"  single steps along Gymnasium's falls differ by at most {np.concatenate(falls)[:, :24].max():.1e}")
 
 
 def champions(*agents):
