@@ -100,7 +100,7 @@ def test_a_spoiled_study(data, tmp_path):
     grid = {"tasks": ["swingup"], "vary": {"search": {"sigma": [0.1, 0.2]}}, "settings": {"task.steps": 5}}
     table = {"brains": ["simple"], "recipes": ["paper"], "seeds": [0, 1], "episodes": 3, "controls": [], "grid": [grid]}
     with refused_or_done():
-        assert [_job(cell, cell.seeds[0], tmp_path) for cell in cells(spoiled(table, data))]
+        assert [_job(cell, cell.seeds[0], tmp_path, tmp_path) for cell in cells(spoiled(table, data))]
 
 
 @pytest.mark.parametrize("run", ["swingup", "zoo"])
