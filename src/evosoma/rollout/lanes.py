@@ -19,9 +19,8 @@ IDLE = -1
 LANE = record(episode=INT, age=INT, earned=DOUBLE, body=ADDRESS)
 CACHED = 5_000_000  # bytes of living brains: beyond, idle lanes cost less than weights that come from memory
 MOST_AT_ONCE = 64  # episodes a lane, in one call: Ctrl-C waits for the calls that are running
-_PREPARING = (
-    threading.Lock()
-)  # A task may prepare its state with a library that is not safe in threads, such as pygame.
+# A task may prepare its state with a library that is not safe in threads, such as pygame.
+_PREPARING = threading.Lock()
 
 
 @kernel

@@ -57,9 +57,8 @@ class Motors:
             raise InputError(f"the action needs {self.count:,} outputs; a brain has 1 to {MAX_LAYER:,}")
         self.low, self.high = np.full(self.count, -1, np.float32), np.full(self.count, 1, np.float32)
         if isinstance(space, spaces.Box):
-            self._ends = low, high = np.clip(np.array([space.low, space.high], float), -UNBOUNDED, UNBOUNDED).reshape(
-                2, -1
-            )
+            ends = np.array([space.low, space.high], float).reshape(2, -1)
+            self._ends = low, high = ends.clip(-UNBOUNDED, UNBOUNDED)
             self._floored = space.bounded_below.ravel() & (low > -UNBOUNDED)
             self._capped = space.bounded_above.ravel() & (high < UNBOUNDED)
             self.bounded = self._floored & self._capped
