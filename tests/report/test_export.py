@@ -148,7 +148,7 @@ def test_a_batch_of_episodes_scores_as_evaluate_does(tiny_run, tmp_path):
 @pytest.mark.parametrize("task", [task for task in pretrained() if task != "zoo"])
 def test_a_pretrained_agent_exports_with_its_actions_in_its_real_task(task, tmp_path):
     agent, observations = evosoma.load(f"pretrained:{task}"), []
-    with scene_of(stage_for(agent), 0) as scene:
+    with scene_of(stage_for(agent, None, "skip this test", twin=False, here=True), 0) as scene:
         observations.append(scene.env.reset(seed=0)[0])
         for _ in range(100):
             observations.append(scene.env.step(agent.act(observations[-1], 0.0))[0])

@@ -70,8 +70,18 @@ def test_an_environment_that_cannot_be_used_is_refused(words, message):
     assert not Path("runs").exists()
 
 
-@pytest.mark.parametrize(("words", "way"), [("train walker", "judging.share=0"), ("evaluate pretrained:car", "--twin")])
+@pytest.mark.parametrize(
+    ("words", "way"),
+    [
+        ("train walker", "judging.share=0"),
+        ("evaluate pretrained:car", "--twin"),
+        ("watch pretrained:walker", "on a machine that has it"),
+        ("study neural-diversity", "leave that task out"),
+        ("study unjudged.toml", "leave that task out"),
+    ],
+)
 def test_without_box2d_a_twin_is_refused_at_once_with_the_way_round(monkeypatch, words, way):
+    Path("unjudged.toml").write_text('tasks = ["walker"]\nsettings = { judging.share = 0, limits.generations = 1 }')
     for name in [name for name in sys.modules if name.startswith("gymnasium.envs.box2d")]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "Box2D", None)

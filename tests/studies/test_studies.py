@@ -83,7 +83,7 @@ def test_a_wrong_study_is_refused_before_any_run(workplace, change, message):
 @pytest.mark.parametrize("name", SHIPPED)
 def test_every_run_of_a_shipped_study_is_a_valid_experiment(name, workplace):
     for cell in cells(read_toml(SHIPPED[name])):
-        experiment, _ = prepare({"task": cell.task}, cell.changes(1) | {"judging.share": 0}, workplace)
+        experiment, _ = prepare({"task": cell.task}, cell.changes(1), workplace)
         assert (experiment.task.name, experiment.outline.recipe) == (cell.task, cell.recipe)
 
 

@@ -37,16 +37,17 @@ class Evaluation:
     """What else the task measures: for the zoo, the arena `before` and `after` life."""
 
 
-def stage_for(agent: Agent, twin: bool = False, settings: Mapping[str, Any] | None = None, here: bool = True) -> Task:
+def stage_for(agent: Agent, settings: Mapping[str, Any] | None, otherwise: str, *, twin: bool, here: bool) -> Task:
     """The task that an agent is scored or shown in: the real one, where its own is a twin.
 
-    Unless it is to be played `here`, no outside environment is made in this process.
+    Unless it is to be played `here`, no outside environment is made in this process. `otherwise` tells a user who
+    lacks the real one how to do without.
     """
     if wrong := [key for key in settings or {} if not key.startswith("task.")]:
         raise InputError(f'cannot set "{wrong[0]}": only task settings can change for an agent that is trained')
     try:
         task = task_from(changed({"task": agent.experiment["task"]}, settings or {})["task"])
-        judge = None if twin else installed_judge(task, "evaluate with --twin")
+        judge = None if twin else installed_judge(task, otherwise)
         fits = list(map(describe, task.spaces() if here else spaces_of(task))) == list(map(describe, agent.spaces))
         if not fits or task.player not in agent.design.players:
             raise InputError(f'"{task.name}" has other observations or actions than the agent was trained with')
@@ -68,7 +69,8 @@ def evaluate(
 ) -> Evaluation:
     """As `evosoma evaluate`. With `validation`, it plays the episodes that chose the agent again."""
     request, agent = validated(_Request, {"episodes": episodes, "seed": seed}), load(agent)
-    task = stage_for(agent, twin or (validation and agent.score.judge == agent.task.name), settings, here=False)
+    twin = twin or (validation and agent.score.judge == agent.task.name)
+    task = stage_for(agent, settings, "evaluate with --twin", twin=twin, here=False)
     seeds = episode_seeds(request.seed, Purpose.TEST, request.episodes)
     if validation:
         purpose = Purpose.VALIDATION if task.name == agent.task.name else Purpose.JUDGING

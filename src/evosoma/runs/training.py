@@ -59,6 +59,8 @@ def train(
     table = read_toml(Path(source).expanduser()) if is_file else {"task": {"name": source}}
     with about(source) if is_file else contextlib.nullcontext():
         experiment, parent = prepare(table, changes, Path(source).parent if is_file else Path(), init_from)
+        if experiment.outline.judging.share:
+            installed_judge(experiment.task, "train with the setting judging.share=0")
     with Workers(workers, cluster) as pool:
         name = f"{experiment.task.name}-{experiment.design.name}-{experiment.outline.seed}"
         path = unused_folder(name) if out is None else Path(out).expanduser()
@@ -68,16 +70,7 @@ def train(
 def prepare(
     given: Table, changes: Mapping[str, Any], home: Path, init_from: Location | Agent | None = None
 ) -> tuple[Experiment, Agent | None]:
-    """Check everything that can be checked before a folder is made. `home` is where the file's paths start."""
-    experiment, parent = _resolved(given, changes, home, init_from)
-    if experiment.outline.judging.share:
-        installed_judge(experiment.task, "train with the setting judging.share=0")
-    return experiment, parent
-
-
-def _resolved(
-    given: Table, changes: Mapping[str, Any], home: Path, init_from: Location | Agent | None
-) -> tuple[Experiment, Agent | None]:
+    """Check the settings, before a folder is made. `home` is where the file's paths start."""
     table = complete(given, changes)
     if init_from is None and isinstance(named := table.get("init_from"), str):
         init_from = named if "init_from" in changes or named.startswith("pretrained:") else home / named

@@ -12,6 +12,7 @@ import tomli_w
 
 from evosoma.errors import EvosomaError, InputError, suggestion
 from evosoma.rollout import PLAYERS
+from evosoma.rollout.probe import installed_judge
 from evosoma.rollout.workers import Workers
 from evosoma.runs.experiment import Outline
 from evosoma.runs.files import FORMAT, about, read_toml, replacing
@@ -51,7 +52,9 @@ def study(
     with about(name):
         plan = cells(table)
         for cell in plan:
-            _job(cell, cell.seeds[0], file.parent, path)
+            job = _job(cell, cell.seeds[0], file.parent, path)
+            if cluster is None:
+                installed_judge(job.experiment.task, "leave that task out, since a study scores its champions there")
     if not (is_empty(path) or (path / STUDY).exists()):
         raise InputError(f"{path} is not empty and holds no study; choose another --out")
     with Workers(workers, cluster) as pool, locked(path):

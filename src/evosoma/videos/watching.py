@@ -52,7 +52,7 @@ def watch(
     """Write an MP4 or a GIF of the first episode that `evaluate` plays with this seed, as `evosoma watch` does."""
     request, agent = validated(_Request, {"seed": seed, "steps": steps, "width": width}), copy.copy(load(agent))
     vars(agent).pop("mind", None)  # The caller's agent may be in the middle of an episode.
-    task = agent.task = stage_for(agent, settings=settings)
+    task = agent.task = stage_for(agent, settings, "film the agent on a machine that has it", twin=False, here=True)
     path = destination(out, agent.experiment["task"]["name"], [".mp4", ".gif"])
     episode = episode_seeds(request.seed, Purpose.TEST, 1).item()
     film: ZooFilm | NetworkFilm
