@@ -3,29 +3,15 @@
 Ours are those of whole generations, with the front end, the brains and the search. The peers' have none of these.
 """
 
-import tempfile
-import time
-
 from peers import hardware, peak_memory, run_peer
-
-import evosoma
+from rates import training_rate
 
 
 def frames_a_second(generations: int, init_from: str | None = None) -> float:
-    """Of the default recipe. Its first generation compiles, and is not counted."""
-    marks: list[tuple[int, float]] = []
-    with tempfile.TemporaryDirectory() as folder:
-        evosoma.train(
-            "car",
-            settings={"judging.share": 0, "validation.episodes": 1, "limits.generations": generations + 1}
-            | ({"search.sigma": 0.035, "search.rate": 0.005} if init_from else {}),
-            callback=lambda row: marks.append((row["steps"], time.process_time())),
-            init_from=init_from,
-            progress=False,
-            workers=1,
-            out=folder,
-        )
-    return (marks[-1][0] - marks[0][0]) / (marks[-1][1] - marks[0][1])
+    settings = {"judging.share": 0, "validation.episodes": 1}
+    if init_from:
+        settings |= {"search.sigma": 0.035, "search.rate": 0.005}
+    return training_rate("car", generations=generations + 1, workers=1, settings=settings, init_from=init_from)
 
 
 if __name__ == "__main__":

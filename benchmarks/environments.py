@@ -6,14 +6,12 @@ training steps, although its time includes validation.
 
 import os
 import sys
-import tempfile
 import time
 
 import gymnasium
 from loky import ProcessPoolExecutor
 from peers import hardware
-
-import evosoma
+from rates import training_rate
 
 SECONDS = 8
 
@@ -29,22 +27,10 @@ def bare(name: str) -> float:
     return steps / (time.perf_counter() - began)
 
 
-def training(name: str) -> float:
-    rows = []
-
-    def enough(row: dict) -> bool:
-        rows.append(row)
-        return row["seconds"] > rows[0]["seconds"] + 2 * SECONDS
-
-    with tempfile.TemporaryDirectory() as folder:
-        evosoma.train(name, out=folder, callback=enough, progress=False)
-    return (rows[-1]["steps"] - rows[0]["steps"]) / (rows[-1]["seconds"] - rows[0]["seconds"])
-
-
 if __name__ == "__main__":
     print(hardware())
     for name in sys.argv[1:] or ("LunarLander-v3", "BipedalWalker-v3"):
         with ProcessPoolExecutor() as pool:
             theirs = sum(pool.map(bare, [name] * os.cpu_count()))
-        ours = training(name)
+        ours = training_rate(name, 2 * SECONDS, time.perf_counter)
         print(f"{name}: bare {theirs:,.0f} steps/s; training {ours:,.0f} ({ours / theirs:.0%})", flush=True)

@@ -12,6 +12,7 @@ import psutil
 import tomli_w
 from loky import ProcessPoolExecutor
 from peers import hardware, peak_memory
+from rates import training_rate
 
 import evosoma
 from evosoma.brains import BRAINS
@@ -40,21 +41,11 @@ def sizes(task: str, brain: str | None) -> dict[str, dict]:
 
 
 def rate(task: str, brain: str | None, changes: dict) -> str:
-    """The first generation compiles, and is left out."""
-    marks = []
-
-    def enough(row: dict) -> bool:
-        marks.append((time.process_time(), row["steps"]))
-        return marks[-1][0] > marks[0][0] + SECONDS
-
-    with tempfile.TemporaryDirectory() as folder:
-        options = {"brain": brain, "out": folder, "workers": 1, "callback": enough, "progress": False}
-        try:
-            evosoma.train(task, settings=UNVALIDATED | changes, generations=10**6, **options)
-        except evosoma.InputError:
-            return "refused"
-    (began, first), (ended, last) = marks[0], marks[-1]
-    return f"{(last - first) / (ended - began) / 1e3:,.1f}k, {peak_memory() / 1e6:,.0f} MB"
+    try:
+        steps = training_rate(task, SECONDS, brain=brain, settings=UNVALIDATED | changes, generations=10**6, workers=1)
+    except evosoma.InputError:
+        return "refused"
+    return f"{steps / 1e3:,.1f}k, {peak_memory() / 1e6:,.0f} MB"
 
 
 def long_run() -> str:

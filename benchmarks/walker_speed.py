@@ -1,38 +1,19 @@
 """Live walker steps a CPU-second on one core, beside EnvPool and Gymnasium: python benchmarks/walker_speed.py"""
 
-import tempfile
 import time
 
 import gymnasium
 import numpy as np
 from peers import hardware, run_peer
-
-import evosoma
+from rates import training_rate
 
 ROUNDS = 3
 ENVIRONMENTS = 32  # as many as EnvPool is given
 
 
-def training(generations: int, **options: object) -> float:
-    """Whole generations of a run, with its brains and its search. The first, which compiles, is left out."""
-    marks = []
-    with tempfile.TemporaryDirectory() as folder:
-        evosoma.train(
-            "walker",
-            generations=generations + 1,
-            out=folder,
-            workers=1,
-            progress=False,
-            callback=lambda row: marks.append((row["steps"], time.process_time())),
-            **options,
-        )
-    steps, seconds = np.subtract(marks[-1], marks[0])
-    return steps / seconds
-
-
 def vector_environment(steps: int = 5000) -> float:
     """Random actions, as for the peers. A step that only resets an environment does not count."""
-    envs = gymnasium.make_vec("evosoma/Walker-v0", ENVIRONMENTS)
+    envs = gymnasium.make_vec("evosoma:evosoma/Walker-v0", ENVIRONMENTS)
     actions = np.random.default_rng(0).uniform(-1, 1, (steps, *envs.action_space.shape)).astype(np.float32)
     envs.reset(seed=0)
     began, resets = time.process_time(), 0
@@ -49,8 +30,10 @@ def rates() -> dict[str, float]:
     return {
         **{name: float(peer.partition("=")[2]) for name, peer in zip(("Gymnasium", "EnvPool"), peers)},
         "vector environment": vector_environment(),
-        "start of a run": training(30, settings=unjudged),
-        "end of a run": training(15, settings=unjudged | late, init_from="pretrained:walker"),
+        "start of a run": training_rate("walker", generations=31, workers=1, settings=unjudged),
+        "end of a run": training_rate(
+            "walker", generations=16, workers=1, settings=unjudged | late, init_from="pretrained:walker"
+        ),
     }
 
 
