@@ -3,6 +3,7 @@
 python benchmarks/walker_gates.py start                the course and the first observations
 python benchmarks/walker_gates.py step                 single steps from real states
 python benchmarks/walker_gates.py policies [N] [JSON]  N whole episodes (100) of policies that others trained
+python benchmarks/walker_gates.py noise [JSON]         the same 100 in Gymnasium alone, as rounding might change them
 python benchmarks/walker_gates.py champions AGENT      whole episodes of agents that evolved on the twin
 """
 
@@ -18,6 +19,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from walker import against_box2d as both
 
 SEEDS = range(100)
+WALKERS = sorted(both.POLICIES.glob("*biped*.json"))
+NOISE = 1e-6  # in each observation
 
 
 def start():
@@ -33,7 +36,7 @@ def start():
 
 def step():
     for task in both.ORIGINALS:
-        walkers = [both.outside_policy(path) for path in sorted(both.POLICIES.glob("*biped*.json"))]
+        walkers = [both.outside_policy(path) for path in WALKERS]
         cases = {
             "random actions": [(both.random_policy(seed), 1000) for seed in range(20)],
             "outside walkers": [(walker, 1000) for walker in walkers * 4],
@@ -55,7 +58,7 @@ def policies(*files):
     seeds = SEEDS
     if files and files[0].isdigit():
         seeds, files = range(int(files[0])), files[1:]
-    for path in map(Path, files) if files else sorted(both.POLICIES.glob("*biped*.json")):
+    for path in map(Path, files or WALKERS):
         policy = both.outside_policy(path)
         real, twin = (play("walker", policy, seeds) for play in (both.real_episodes, both.twin_episodes))
         print(
@@ -67,6 +70,13 @@ def policies(*files):
         falls = [both.one_step_errors("walker", seeds[i], policy, 1600) for i in np.flatnonzero(real[:, 1])]
         if falls:
             print(f"  single steps along Gymnasium's falls differ by at most {np.concatenate(falls)[:, :24].max():.1e}")
+
+
+def noise(*files):
+    for path in map(Path, files or WALKERS):
+        policy, rng = both.outside_policy(path), np.random.default_rng(0)
+        real = both.real_episodes("walker", lambda x, act=policy, rng=rng: act(rng.normal(x, NOISE)), SEEDS)
+        print(f"{path.stem}: Gymnasium with noise {real[:, 0].mean():.2f}, {real[:, 1].sum():.0f} falls", flush=True)
 
 
 def champions(*agents):
@@ -81,7 +91,7 @@ def champions(*agents):
 
 
 if __name__ == "__main__":
-    commands = {command.__name__: command for command in (start, step, policies, champions)}
+    commands = {command.__name__: command for command in (start, step, policies, noise, champions)}
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         sys.exit(__doc__)
     commands[sys.argv[1]](*sys.argv[2:])

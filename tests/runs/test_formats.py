@@ -6,7 +6,9 @@ import pytest
 from support import ROOT, log, results
 
 import evosoma
-from evosoma.runs.files import FORMAT
+from evosoma.runs.experiment import Experiment
+from evosoma.runs.files import FORMAT, read_toml
+from evosoma.runs.training import prepare
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))
@@ -22,6 +24,11 @@ def test_a_stored_run_scores_resumes_and_repeats(stored, task):
     assert log(run)[:-2] == before
     again = results("train", run / "experiment.toml", "--generations", 1)["run"]
     assert float(log(again)[0]["mean"]) == pytest.approx(float(before[0]["mean"]), rel=1e-2)
+
+
+@pytest.mark.parametrize("file", sorted(ROOT.glob("tests/formats/*/experiments/*.toml")), ids=lambda file: file.stem)
+def test_todays_recipe_adds_nothing_to_a_stored_experiment(file):
+    assert prepare(read_toml(file), {}, file.parent)[0].table() == Experiment(read_toml(file)).table()
 
 
 def test_a_stored_study_gives_its_table_without_training_again(stored):

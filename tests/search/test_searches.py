@@ -68,6 +68,24 @@ def test_paired_openes_ignores_the_luck_that_a_pair_shares():
     np.testing.assert_allclose(lucky.mean, 1, atol=0.3)
 
 
+def test_openes_follows_ranks_for_as_long_as_paired_says_and_then_differences_in_score():
+    ranked, late = OpenES(np.zeros(6), population=8), OpenES(np.zeros(6), population=8, paired=3)
+    for generation in range(4):
+        assert late.trials().tolist() == ([0] * 8 if generation < 3 else [0, 0, 1, 1, 2, 2, 3, 3])
+        paired = OpenES(np.zeros(6), population=8, paired=True)
+        paired.restore(late.state())
+        for search in (ranked, late, paired):
+            search.tell(np.exp(10 * search.ask()[:, 0]))
+        followed, other = (ranked, paired) if generation < 3 else (paired, ranked)
+        assert np.array_equal(late.mean, followed.mean) and not np.array_equal(late.mean, other.mean)
+
+
+@pytest.mark.parametrize("paired", [0, -1, 1.5, "yes"])
+def test_paired_is_a_truth_or_a_count(paired):
+    with pytest.raises(InputError, match="true, false, or a whole number"):
+        OpenES(np.zeros(6), paired=paired)
+
+
 def test_ga_keeps_the_best_51_on_their_stored_scores_less_the_penalty():
     search = GA(np.zeros(30))
     first = search.ask()

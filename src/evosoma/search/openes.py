@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from evosoma.search.normal import standard_normal
 from evosoma.search.search import Search, SigmaSettings, bounded, decayed
@@ -20,7 +20,19 @@ class OpenESSettings(SigmaSettings):
     beta1: float = Field(0.99, ge=0, lt=1, description="Adam's memory of the gradient.")
     beta2: float = Field(0.999, ge=0, lt=1, description="Adam's memory of its square.")
     shrink: float = Field(0.0, ge=0, le=1, description="Decay of the solution towards zero, in units of the rate.")
-    paired: bool = Field(False, description="Give each mirrored pair its own episodes, and follow their differences.")
+    paired: bool | int = Field(
+        False,
+        description="Give each mirrored pair its own episodes, and follow their differences. "
+        "A number does so only after that many generations of this search.",
+    )
+
+    @field_validator("paired", mode="before")
+    @classmethod
+    def _when(cls, paired: object) -> object:
+        """Zero is refused, since it could mean never or from the start."""
+        if paired is False or (isinstance(paired, int) and paired > 0):
+            return paired
+        raise ValueError("give true, false, or a whole number of generations above 0")
 
 
 def centred_ranks(fitness: np.ndarray) -> np.ndarray:
@@ -51,6 +63,11 @@ class OpenES(Search):
     def sigma(self) -> float:
         return decayed(self.settings.sigma, self.settings.sigma_decay, self.settings.sigma_floor, self.generation)
 
+    @property
+    def paired(self) -> bool:
+        after = self.settings.paired
+        return after if isinstance(after, bool) else self.generation >= after
+
     def sample(self, rng: np.random.Generator) -> np.ndarray:
         pairs = self.population // 2
         self._noise = standard_normal(rng, pairs, self.genes)
@@ -61,11 +78,11 @@ class OpenES(Search):
         return candidates
 
     def trials(self) -> np.ndarray:
-        return np.arange(self.population) // 2 * self.settings.paired
+        return np.arange(self.population) // 2 * self.paired
 
     def update(self, candidates: np.ndarray, fitness: np.ndarray) -> None:
         s, steps = self.settings, self.generation + 1
-        plus, minus = (advantages if s.paired else centred_ranks)(fitness)[: 2 * len(self._noise)].reshape(-1, 2).T
+        plus, minus = (advantages if self.paired else centred_ranks)(fitness)[: 2 * len(self._noise)].reshape(-1, 2).T
         gradient = (plus - minus).astype(np.float32) @ self._noise / (self.population * self.sigma)
         self.momentum += (1 - s.beta1) * (gradient - self.momentum)
         self.power += (1 - s.beta2) * (gradient.astype(np.float64) ** 2 - self.power)
