@@ -3,6 +3,7 @@ import shutil
 import signal
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gymnasium
@@ -12,6 +13,8 @@ import pytest
 from support import ENVIRONMENT, ROOT, flags, genome, launch, log, refusal, results, wait_until
 
 import evosoma
+from evosoma.rollout.player import Batch
+from evosoma.rollout.workers import player_for
 from evosoma.seeds import Purpose, episode_seeds
 
 SMALL = {"brain.hidden": [16, 8], "search.population": 16, "validation.episodes": 4, "task.steps": 20}
@@ -68,6 +71,15 @@ def test_box2d_scores_depend_neither_on_workers_nor_on_earlier_episodes():
 def test_an_environment_that_cannot_be_used_is_refused(words, message):
     assert message in refusal("train", *words.split())
     assert not Path("runs").exists()
+
+
+def test_threads_that_share_a_player_as_in_a_dask_worker_do_not_mix_their_episodes():
+    agent = evosoma.train("Pendulum-v1", settings=SMALL | {"task.steps": 200}, generations=1, workers=1).agent
+    player = player_for(agent.task, agent.brain)
+    batches = [Batch(agent.genome[None], np.zeros(8, np.int64), np.arange(8) + 8 * n) for n in range(4)]
+    with ThreadPoolExecutor(4) as threads:
+        together = [outcome["returns"].tolist() for outcome in threads.map(player.play, batches)]
+    assert together == [player.play(batch)["returns"].tolist() for batch in batches]
 
 
 @pytest.mark.parametrize(

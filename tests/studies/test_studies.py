@@ -47,6 +47,16 @@ def test_a_killed_study_resumes_to_the_results_of_single_runs(workplace):
     assert (workplace / "out" / "results.md").read_text().count("\n") == 6
 
 
+def test_a_gymnasium_run_with_spare_cores_equals_a_single_run(workplace):
+    small = {"brain.hidden": [8], "search.population": 16, "validation.episodes": 8, "limits.generations": 3}
+    grid = {"tasks": ["Pendulum-v1"], "seeds": [0], "episodes": 32, "settings": small}
+    (workplace / "grid.toml").write_text(tomli_w.dumps(grid))
+    (row,) = results("study", "grid.toml", "--out", "out", "--workers", 2)["rows"]
+    alone = evosoma.train("Pendulum-v1", settings=small, workers=1)
+    assert genome(workplace / "out" / cells(grid)[0].folder(0)) == genome(alone)
+    assert row["seed_0"] == evosoma.evaluate(alone, episodes=32, workers=1).mean
+
+
 def test_a_seed_that_is_added_after_its_recipe_changed_has_the_settings_of_the_others(workplace, monkeypatch):
     grid = {"tasks": ["swingup"], "seeds": [3], "episodes": 2, "settings": TINY | {"limits.generations": 2}}
     (workplace / "grid.toml").write_text(tomli_w.dumps(grid))

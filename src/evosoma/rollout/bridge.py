@@ -1,6 +1,7 @@
 """Whole episodes of a Gymnasium environment, with the compiled brain in the same process."""
 
 import math
+import threading
 from time import monotonic
 
 import gymnasium
@@ -14,6 +15,9 @@ from evosoma.rollout.watchdog import Watchdog
 from evosoma.tasks.bridge import GymnasiumTask
 from evosoma.tasks.task import Task
 from evosoma.usercode import explain
+
+# A Dask worker may have several threads, which would share the mind, the environment and the watchdog.
+_PLAYING = threading.Lock()
 
 
 class GymnasiumPlayer(Player):
@@ -30,7 +34,7 @@ class GymnasiumPlayer(Player):
     def play(self, batch: Batch) -> Outcome:
         count = len(batch.who)
         returns, steps, sums = np.empty(count), np.empty(count, np.int64), np.empty((count, 2 * self.brain.senses))
-        with Watchdog(self.task.timeout) as watchdog:
+        with _PLAYING, Watchdog(self.task.timeout) as watchdog:
             for episode, (who, seed) in enumerate(zip(batch.who, batch.seeds.tolist())):
                 self._mind.become(batch.genomes[who])
                 env = self._kept or self.task.make()

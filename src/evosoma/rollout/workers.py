@@ -99,7 +99,9 @@ class Workers(ExitStack):
 
     def play(self, player: Player, batch: Batch) -> Outcome:
         episodes = len(batch.who)
-        if self._address is None and (player.in_threads or self.here_only):
+        if self._address is None and self.here_only and not player.in_threads:
+            return player.play(batch)
+        if self._address is None and player.in_threads:
             spans = _even(episodes, player.share(episodes, self.count))
             parts = [batch._replace(who=batch.who[span], seeds=batch.seeds[span]) for span in spans]
             outcomes = self._in_threads(player, parts)
