@@ -10,6 +10,8 @@ from evosoma.runs.experiment import Experiment
 from evosoma.runs.files import FORMAT, read_toml
 from evosoma.runs.training import prepare
 
+EXPERIMENTS = sorted([*ROOT.glob("tests/formats/*/experiments/*.toml"), *ROOT.glob("src/evosoma/pretrained/*.toml")])
+
 
 @pytest.fixture(params=range(1, FORMAT + 1))
 def stored(request, workplace):
@@ -26,7 +28,7 @@ def test_a_stored_run_scores_resumes_and_repeats(stored, task):
     assert float(log(again)[0]["mean"]) == pytest.approx(float(before[0]["mean"]), rel=1e-2)
 
 
-@pytest.mark.parametrize("file", sorted(ROOT.glob("tests/formats/*/experiments/*.toml")), ids=lambda file: file.stem)
+@pytest.mark.parametrize("file", EXPERIMENTS, ids=lambda file: f"{file.parent.name}/{file.stem}")
 def test_todays_recipe_adds_nothing_to_a_stored_experiment(file):
     assert prepare(read_toml(file), {}, file.parent)[0].table() == Experiment(read_toml(file)).table()
 
