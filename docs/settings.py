@@ -11,7 +11,7 @@ from evosoma.search import SEARCHES
 from evosoma.settings import look_up
 from evosoma.studies.plan import Grid
 from evosoma.tasks import TASKS
-from evosoma.tasks.bridge import GymnasiumTask
+from evosoma.tasks.gymnasium_task import GymnasiumTask
 
 HEAD = """# Settings
 

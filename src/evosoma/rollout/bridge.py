@@ -12,7 +12,7 @@ from evosoma.brains.network.network import Network
 from evosoma.errors import EvosomaError
 from evosoma.rollout.player import Batch, Outcome, Player
 from evosoma.rollout.watchdog import Watchdog
-from evosoma.tasks.bridge import GymnasiumTask
+from evosoma.tasks.gymnasium_task import GymnasiumTask
 from evosoma.tasks.task import Task
 from evosoma.usercode import explain
 

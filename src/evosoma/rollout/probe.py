@@ -8,7 +8,7 @@ from gymnasium import Space
 from evosoma.errors import InputError
 from evosoma.rollout.watchdog import Watchdog
 from evosoma.rollout.workers import Workers
-from evosoma.tasks.bridge import GymnasiumTask
+from evosoma.tasks.gymnasium_task import GymnasiumTask
 from evosoma.tasks.task import Task
 
 

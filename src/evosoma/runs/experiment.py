@@ -19,8 +19,8 @@ from evosoma.search.chain import Chain
 from evosoma.search.search import Search, SearchSettings
 from evosoma.seeds import Purpose, generator
 from evosoma.settings import MAX_EPISODES, MAX_SEED, Settings, look_up, validated
-from evosoma.tasks import TASKS
-from evosoma.tasks.bridge import GymnasiumTask
+from evosoma.tasks import TASKS, TWINS
+from evosoma.tasks.gymnasium_task import GymnasiumTask
 from evosoma.tasks.task import Task
 
 AUTO = "auto"
@@ -111,6 +111,8 @@ class Stage:
 
 def task_from(table: dict[str, Any]) -> Task:
     name = table.get("name")
+    if table.get("twin"):
+        return validated(look_up("twin", TWINS, name), table, "task")
     return validated(look_up("task", TASKS, name) if str(name) in TASKS else GymnasiumTask, table, "task")
 
 

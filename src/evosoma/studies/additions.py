@@ -10,8 +10,8 @@ from evosoma.brains.rules import RULES
 from evosoma.runs.experiment import Experiment
 from evosoma.search import SEARCHES
 from evosoma.tasks import TASKS
-from evosoma.tasks.bridge import GymnasiumTask
 from evosoma.tasks.custom import FORMULAS
+from evosoma.tasks.gymnasium_task import GymnasiumTask
 
 
 def _tables() -> list[dict[str, Any]]:

@@ -11,6 +11,9 @@ TASKS: dict[str, Any] = {
     "zoo": "evosoma.tasks.zoo:Zoo",
 }
 
+TWINS: dict[str, Any] = {}
+"""For each Gymnasium id that has one, its subclass of `Twin`."""
+
 ENVIRONMENTS = {
     "evosoma/SwingUp-v0": "swingup",
     "evosoma/SwingUpHard-v0": "swingup-hard",
@@ -22,7 +25,8 @@ ENVIRONMENTS = {
 
 
 def register(gymnasium: Any) -> None:
-    for identifier, task in ENVIRONMENTS.items():
+    twins = {f"evosoma/{name.rpartition('-v')[0]}-v0": name for name in TWINS}
+    for identifier, task in (ENVIRONMENTS | twins).items():
         gymnasium.register(
             identifier,
             entry_point="evosoma.tasks.environments:LaneEnv",

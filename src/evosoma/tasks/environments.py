@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 from evosoma.errors import InputError
 from evosoma.settings import look_up, validated
 from evosoma.simd import FLOAT, allocate, call, kernel, view
-from evosoma.tasks import TASKS
+from evosoma.tasks import TASKS, TWINS
 from evosoma.tasks.compiled import ACTION, DONE, LIVE, REWARD, CompiledTask
 
 
@@ -57,7 +57,7 @@ class _Lanes:
     """`count` episodes of a task, each with its own age."""
 
     def __init__(self, task: str, count: int, settings: dict[str, Any]) -> None:
-        self.task = validated(look_up("task", TASKS, task), {"name": task, **settings})
+        self.task = validated(look_up("task", TASKS | TWINS, task), {"name": task, **settings})
         self.compiled = compiled = CompiledTask(self.task)
         self.packs, self._memory = compiled.packs(-(-count // compiled.kernels.width), training=False)
         self.starts = allocate(compiled.kernels.start, count)

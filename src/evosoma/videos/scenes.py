@@ -17,8 +17,8 @@ from evosoma.errors import InputError
 from evosoma.looks import BLUE, GREY, INK, ORANGE, PAPER, RULE, TINT
 from evosoma.simd import allocate
 from evosoma.tasks import swingup
-from evosoma.tasks.bridge import GymnasiumTask
 from evosoma.tasks.environments import LaneEnv
+from evosoma.tasks.gymnasium_task import GymnasiumTask
 from evosoma.tasks.task import LaneTask, Task
 from evosoma.tasks.walker import Walker
 from evosoma.videos.canvas import Canvas

@@ -6,13 +6,13 @@ from pydantic import Field
 
 from evosoma.math import maximum, where
 from evosoma.simd import FLOAT, Lanes, Mask, Pointer, in_lane, inline, record
-from evosoma.tasks.bridge import GymnasiumTask
 from evosoma.tasks.car.dashboard import SCORES, score_pictures
 from evosoma.tasks.car.raster import CANVAS, SIZE
 from evosoma.tasks.car.road import ROAD, lay, touch
 from evosoma.tasks.car.scene import draw
 from evosoma.tasks.car.track import FIELD, TRACK, draw_track
 from evosoma.tasks.car.vehicle import LANES, TICK, VEHICLE, WIDTH, drive, move, origin, park
+from evosoma.tasks.gymnasium_task import GymnasiumTask
 from evosoma.tasks.task import Kernels, LaneTask, Task
 
 LAP_REWARD = 1000.0  # shared among the tiles

@@ -9,7 +9,7 @@ from pydantic import Field
 from evosoma.math import minimum, where
 from evosoma.simd import FLOAT, Lanes, Mask, Pointer, bits, from_bits, in_lane, inline, load, store, view
 from evosoma.simd.narrow import narrow
-from evosoma.tasks.bridge import GymnasiumTask
+from evosoma.tasks.gymnasium_task import GymnasiumTask
 from evosoma.tasks.physics.ground import GROUND, HEIGHTS, cast
 from evosoma.tasks.physics.impacts import set_out
 from evosoma.tasks.physics.joints import forget_joint, joint_angle
