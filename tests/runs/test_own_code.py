@@ -61,7 +61,7 @@ def test_an_edit_in_a_kernels_other_file_is_never_stale(workplace):
         environment = ENVIRONMENT | {"EVOSOMA_CACHE": str(workplace / "cache")}
         printed.append(int(subprocess.check_output([sys.executable, "-B", "main.py"], env=environment)))
     assert printed == [2, 30, 2]
-    assert len(list((workplace / "cache").glob("*.nbi"))) == 2
+    assert len(list((workplace / "cache").glob("*.nbc"))) == 2
 
 
 @pytest.mark.parametrize(

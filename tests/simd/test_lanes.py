@@ -64,7 +64,7 @@ def test_kernels_and_numpy_see_the_same_records():
         shape = view(shapes)[1]
         shape.points[2].y += shape.points.x * shape.count
         in_lane(shape, 4).points[1].x = math.maximum(shape.points.x[9], 2.0)
-        shape.points[1].y = simd.gather(shape.table, math.minimum(shape.points.x, 4))
+        shape.points[1].y = shape.table[0] + math.minimum(shape.points.x, 4)
         odd = simd.from_bits(0b1010, WIDTH)
         return simd.total(shape.points.x), simd.bits(odd & (shape.points.x > 2)), simd.any_lane(odd), odd[2]
 

@@ -1,4 +1,4 @@
-"""SIMD for Numba: lanes that read like scalars, named records to keep them in, and a cache that is never stale."""
+"""SIMD for Numba: float32 vectors with scalar syntax, records and pointers to store them, and a machine-code cache."""
 
 from evosoma.simd.compiler import call, callback, inline, inline_with_helpers, kernel, routine
 from evosoma.simd.cpu import CPU, NATIVE, PAIRS
@@ -8,7 +8,6 @@ from evosoma.simd.memory import (
     INT,
     Pointer,
     allocate,
-    gather,
     in_lane,
     lanes,
     load,
@@ -37,7 +36,6 @@ __all__ = [
     "call",
     "callback",
     "from_bits",
-    "gather",
     "in_lane",
     "inline",
     "inline_with_helpers",

@@ -2,10 +2,11 @@
 
 from llvmlite import binding
 from numba import config
-from numba.core.codegen import get_host_cpu_features
+
+from evosoma.simd.internals import cpu_features
 
 CPU: str = config.CPU_NAME or binding.get_host_cpu_name()
-_FEATURES = (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
+_FEATURES = cpu_features()
 
 NATIVE: int = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
 """Floats in one vector register: AVX-512, AVX2, and NEON or SSE."""

@@ -23,7 +23,7 @@ from numba.extending import (
 )
 from numba.np.numpy_support import as_dtype
 
-from evosoma.simd.vectors import I32, LanesType, teach
+from evosoma.simd.vectors import LanesType, teach
 
 Pointer: TypeAlias = Any
 FLOAT, INT, ADDRESS = np.dtype(np.float32), np.dtype(np.int64), np.dtype(np.uint64)
@@ -47,7 +47,7 @@ def record(**fields: Any) -> np.dtype:
 
 
 def allocate(dtype: np.dtype, count: int = 1) -> np.ndarray:
-    """Zeros that start on a cache line; NumPy promises only 16 bytes."""
+    """An array of zeros aligned to a cache line; NumPy aligns only to 16 bytes."""
     size = count * dtype.itemsize
     room = np.zeros(size + CACHE_LINE, np.uint8)
     return room[-room.ctypes.data % CACHE_LINE :][:size].view(dtype)
@@ -62,7 +62,7 @@ class PointerType(types.Type):
         super().__init__(f"{'Lane' if single else 'Pointer'}_{layout}")
 
     def content(self, dtype: np.dtype) -> Any:
-        """The Numba type that something of `dtype` behind this pointer reads as."""
+        """The Numba type of a `dtype` that is read through this pointer."""
         if dtype.names == ("lane",):
             return types.float32 if self.single else LanesType(dtype.itemsize // FLOAT.itemsize)
         if dtype.names or dtype.shape:
@@ -142,7 +142,7 @@ def _set_item(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 
 @intrinsic
 def view(_: Any, source: Any, dtype: Any = None) -> Any:
-    """A pointer to a C-contiguous array, or, given a constant dtype, to what an address or another pointer holds."""
+    """A pointer to a C-contiguous array, or an address or another pointer cast to a constant dtype."""
     if isinstance(source, types.Array) and source.layout != "C":
         return None
     element = as_dtype((dtype if isinstance(dtype, types.DType) else source).dtype)
@@ -157,14 +157,14 @@ def view(_: Any, source: Any, dtype: Any = None) -> Any:
 
 @intrinsic
 def in_lane(_: Any, pointer: Any, lane: Any) -> Any:
-    """The same records as seen from one lane: `in_lane(state, 3).x = 1.0`. Fields that are not lanes are hidden."""
+    """A pointer to one lane of the records: `in_lane(state, 3).x = 1.0`. Fields that are not lanes are hidden."""
     kind = PointerType(pointer.element, single=True)
     return kind(pointer, types.int64), lambda _, builder, sig, args: _shift(builder, args[0], args[1], FLOAT.itemsize)
 
 
 @intrinsic(prefer_literal=True)
 def scratch(_: Any, dtype: Any, count: Any) -> Any:
-    """Uninitialised room on the stack of the calling function, which LLVM keeps in registers where it can."""
+    """Uninitialised memory on the stack of the calling function, which LLVM keeps in registers where it can."""
     if not isinstance(count, types.IntegerLiteral):
         return None
     element = as_dtype(dtype.dtype)
@@ -193,22 +193,6 @@ def store(_: Any, pointer: Any, x: Any) -> Any:
     if not isinstance(x, LanesType) or pointer.element != FLOAT:
         return None
     return types.none(pointer, x), lambda context, builder, sig, args: _write(context, builder, x, *args)
-
-
-@intrinsic
-def gather(_: Any, pointer: Any, index: Any) -> Any:
-    """`pointer[index]` for lanes of whole numbers. Every lane's index must be in bounds, a finished lane's too."""
-    if pointer.element != FLOAT:
-        return None
-
-    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        positions, result = builder.fptosi(args[1], ir.VectorType(I32, index.width)), index.llvm(None)
-        for lane in map(I32, range(index.width)):
-            address = _shift(builder, args[0], builder.sext(builder.extract_element(positions, lane), _I64), 4)
-            result = builder.insert_element(result, _read(context, builder, types.float32, address), lane)
-        return result
-
-    return index(pointer, index), emit
 
 
 @intrinsic(prefer_literal=True)

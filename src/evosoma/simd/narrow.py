@@ -1,6 +1,6 @@
-"""One lane of a record as lanes that all agree, for rare work in which every lane would go its own way.
+"""Pointers that read one lane of a record as a short vector of copies, for rare work that branches in each lane.
 
-The functions that serve whole vectors then serve a single lane too, in float32, and its masks can stand in an `if`.
+Functions written for whole vectors then run on that lane, in float32, and their masks can be the condition of an `if`.
 """
 
 from typing import Any
@@ -40,7 +40,7 @@ register_model(_NarrowType)(lambda manager, kind: models.PrimitiveModel(manager,
 
 @intrinsic
 def narrow(_: Any, pointer: Any, lane: Any) -> Any:
-    """Like `in_lane`, but a field reads as narrow lanes. Arrays of records can be reached, arrays of lanes cannot."""
+    """Like `in_lane`, but a field reads as a vector. Arrays of records can be reached, arrays of lanes cannot."""
     kind = _NarrowType(pointer.element)
     return kind(pointer, types.int64), lambda _, builder, sig, args: _shift(builder, args[0], args[1], FLOAT.itemsize)
 

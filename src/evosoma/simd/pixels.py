@@ -1,4 +1,4 @@
-"""Moving pictures in and out of lanes: conversion, transposition and the weaving of colours."""
+"""Load and store images as lanes: type conversion, transposition and the interleaving of colour channels."""
 
 from typing import Any
 
@@ -54,7 +54,7 @@ def store_pixels(_: Any, pointer: Any, red: Any, green: Any, blue: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def transpose(_: Any, source: Any, target: Any, pitch: Any, width: Any) -> Any:
-    """Turn a square of float32, whose side `width` is a power of two: column i goes to `target + i * pitch`."""
+    """Transpose a square of float32, whose side `width` is a power of two: column i goes to `target + i * pitch`."""
     if not isinstance(width, types.IntegerLiteral) or not source.element == target.element == FLOAT:
         return None
     side, vector = width.literal_value, LanesType(width.literal_value).llvm

@@ -33,7 +33,7 @@ def larger(_: Any, peak: Any, x: Any) -> Any:
 
 @intrinsic
 def largest(_: Any, peak: Any) -> Any:
-    """The largest lane of what `larger` gave."""
+    """The largest lane of a result of `larger`."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         found = llvm_call(builder, f"llvm.vector.reduce.smax.v{peak.width}i32", I32, _as(builder, args[0], I32))
@@ -44,7 +44,7 @@ def largest(_: Any, peak: Any) -> Any:
 
 @intrinsic
 def store_shorts(_: Any, pointer: Any, x: Any) -> Any:
-    """Round lanes within ±32,767, and store them in half the room."""
+    """Round lanes within ±32,767, and store them as int16."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         words = _as(builder, builder.fadd(args[1], x.llvm(_ROUNDER), flags=["contract"]), I32)
@@ -57,7 +57,7 @@ def store_shorts(_: Any, pointer: Any, x: Any) -> Any:
 
 @intrinsic
 def add_pairs(_: Any, sums: Any, pair: Any, pairs: Any) -> Any:
-    """Each sum plus the dot product of the one pair with its lane's own. LLVM finds `pmaddwd` in this form."""
+    """In each lane, `sums` plus the dot product of `pair` and `pairs`. LLVM finds `pmaddwd` in this form."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         width, result = sums.width, _as(builder, args[0], I32)
@@ -72,5 +72,5 @@ def add_pairs(_: Any, sums: Any, pair: Any, pairs: Any) -> Any:
 
 @intrinsic
 def as_floats(_: Any, sums: Any) -> Any:
-    """The values of what `add_pairs` gave."""
+    """Convert the int32 sums of `add_pairs` to float32."""
     return sums(sums), lambda context, builder, sig, args: builder.sitofp(_as(builder, args[0], I32), sums.llvm)

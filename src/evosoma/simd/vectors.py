@@ -76,7 +76,7 @@ def _truth_to_mask(context: Any, builder: Any, source: Any, target: Any, value: 
 
 
 def teach(function: Any, rule: Callable[..., Any]) -> None:
-    """Type calls of `function` by `rule`, which gives a signature or None. This compiles far faster than @overload."""
+    """Register `rule`, which returns a signature or None, to type calls of `function`. It is faster than @overload."""
 
     @infer
     class Template(AbstractTemplate):
@@ -197,7 +197,7 @@ def primitive(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @intrinsic(prefer_literal=True)
 def splat(_: Any, x: Any, width: Any) -> Any:
-    """A number as lanes, or a truth as a mask, of a constant width."""
+    """Broadcast a number to lanes, or a boolean to a mask, of a constant width."""
     if not isinstance(width, types.IntegerLiteral):
         return None
     kind = (MaskType if isinstance(x, types.Boolean) else LanesType)(width.literal_value)
@@ -229,7 +229,7 @@ def from_bits(_: Any, number: Any, width: Any) -> Any:
 
 @intrinsic
 def any_lane(_: Any, mask: Any) -> Any:
-    """Whether a mask holds in some lane."""
+    """Whether any lane of a mask is true."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         return cgutils.is_not_null(builder, builder.bitcast(args[0], ir.IntType(mask.width)))
@@ -239,7 +239,7 @@ def any_lane(_: Any, mask: Any) -> Any:
 
 @intrinsic
 def total(_: Any, x: Any) -> Any:
-    """The sum of the lanes, added half to half. The width is a power of two."""
+    """The sum of the lanes, by adding the two halves repeatedly. The width is a power of two."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         vector = args[0]

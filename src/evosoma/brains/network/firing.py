@@ -1,7 +1,5 @@
 """The stage that runs a neuron rule over a layer."""
 
-import functools
-
 import numpy as np
 from numba.core.errors import NumbaError
 
@@ -35,7 +33,6 @@ def cell_places(neurons: int, rows: int) -> np.ndarray:
     return (neuron // NATIVE * rows + np.arange(rows)) * NATIVE + neuron % NATIVE
 
 
-@functools.cache
 def firing(rule: Rule) -> int:
     function, genes, states = inline_with_helpers(rule.function), rule.genes, rule.states
     takes, gives, watches = states + len(rule.context), 1 + states, "activity" in rule.context
