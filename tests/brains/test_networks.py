@@ -9,6 +9,7 @@ from evosoma.rollout.player import Batch
 from evosoma.rollout.workers import player_for
 from evosoma.runs.experiment import design_from, task_from
 
+pytestmark = pytest.mark.bounds
 NETWORKS = [name for name in BRAINS if name != "spiking"]
 SWINGUP = task_from({"name": "swingup", "steps": 100})
 CAR_ACTIONS = spaces.Box(np.float32([-1, 0, 0]), np.float32([1, 1, 1]))

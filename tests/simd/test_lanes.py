@@ -4,6 +4,7 @@ import pytest
 from evosoma import math, simd
 from evosoma.simd import FLOAT, INT, allocate, call, callback, in_lane, kernel, lanes, load, record, store, view
 
+pytestmark = pytest.mark.bounds
 WIDTH = 32
 
 

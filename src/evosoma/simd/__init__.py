@@ -1,12 +1,14 @@
 """SIMD for Numba: float32 vectors with scalar syntax, records and pointers to store them, and a machine-code cache."""
 
-from evosoma.simd.compiler import call, callback, inline, inline_with_helpers, kernel, routine
+from evosoma.simd.calls import call
+from evosoma.simd.compiler import callback, inline, inline_with_helpers, kernel, routine
 from evosoma.simd.cpu import CPU, NATIVE, PAIRS
 from evosoma.simd.memory import (
     ADDRESS,
     FLOAT,
     INT,
     Pointer,
+    address_of,
     allocate,
     in_lane,
     lanes,
@@ -30,6 +32,7 @@ __all__ = [
     "Lanes",
     "Mask",
     "Pointer",
+    "address_of",
     "allocate",
     "any_lane",
     "bits",

@@ -5,18 +5,19 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 
+from evosoma.simd.bounds import DEBUG
 from evosoma.simd.cache import CacheFiles
+from evosoma.simd.calls import entry_point
 from evosoma.simd.internals import PartCompiler, cfunc, njit
 from evosoma.simd.memory import PointerType
-from evosoma.simd.snapshots import DECLARED, Snapshot, snapshot
+from evosoma.simd.snapshots import DECLARED, snapshot
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_OPTIONS = {"error_model": "numpy"}  # x / 0 is infinite, as in lanes, rather than an exception
+# With NumPy's error model x / 0 is infinite, as in lanes, rather than an exception.
+_OPTIONS = {"error_model": "numpy", "boundscheck": DEBUG}
 _CALLBACKS: dict[object, Any] = {}  # Their machine code lives as long as they do.
 
 
@@ -40,10 +41,6 @@ def inline_with_helpers(function: Function) -> Function:
     return snapshot(function, inline).function
 
 
-def _files(copy: Snapshot) -> CacheFiles:
-    return CacheFiles(copy.name if copy.complete else None)
-
-
 class _Kernel:
     def __init__(self, function: Any) -> None:
         self.py_func = function
@@ -51,7 +48,7 @@ class _Kernel:
     @functools.cached_property
     def dispatcher(self) -> Any:
         copy = snapshot(self.py_func, inline)
-        return njit(copy.function, _files(copy), {"nogil": True, **_OPTIONS})
+        return njit(copy.function, CacheFiles(copy.name if copy.complete else None), {"nogil": True, **_OPTIONS})
 
     def __call__(self, *args: Any) -> Any:
         return self.dispatcher(*args)
@@ -71,18 +68,6 @@ def callback(function: Callable[..., None], *parameters: np.dtype | type[int]) -
     kinds = tuple(types.int64 if parameter is int else PointerType(np.dtype(parameter)) for parameter in parameters)
     key = (copy.name, kinds)
     if key not in _CALLBACKS:
-        _CALLBACKS[key] = cfunc(copy.function, kinds, _files(copy), _OPTIONS)
+        entry, takes = entry_point(copy.function, kinds)
+        _CALLBACKS[key] = cfunc(entry, takes, CacheFiles(entry.__qualname__ if copy.complete else None), _OPTIONS)
     return _CALLBACKS[key].address
-
-
-@intrinsic
-def call(_: Any, address: Any, *arguments: Any) -> Any:
-    """Call a `callback` with pointers, 64-bit addresses and int64 numbers."""
-
-    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        values = cgutils.unpack_tuple(builder, args[1])
-        kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
-        builder.call(builder.inttoptr(args[0], kind.as_pointer()), values)
-        return context.get_dummy_value()
-
-    return types.none(address, types.StarArgTuple.from_types([types.unliteral(kind) for kind in arguments])), emit

@@ -2,7 +2,8 @@
 
 A record is a NumPy structured dtype, so Python sees the same memory: `state["x"]["lane"]`. In a kernel,
 `s = view(state)` is a pointer as in C: `s.x` is a field of the first record, `s[i]` the i-th element, `s + i` a pointer
-to it, and a field with a shape is a pointer to its first element. Pointers check no bounds and own nothing.
+to it, and a field with a shape is a pointer to its first element. Pointers own nothing, and check their bounds
+only in debug mode (`bounds.py`).
 """
 
 import hashlib
@@ -23,12 +24,13 @@ from numba.extending import (
 )
 from numba.np.numpy_support import as_dtype
 
+from evosoma.simd import bounds
+from evosoma.simd.bounds import I64, POINTER, access, shift
 from evosoma.simd.vectors import LanesType, teach
 
 Pointer: TypeAlias = Any
 FLOAT, INT, ADDRESS = np.dtype(np.float32), np.dtype(np.int64), np.dtype(np.uint64)
 CACHE_LINE = 64  # bytes
-_I64, _BYTES = ir.IntType(64), ir.IntType(8).as_pointer()
 
 
 def lanes(width: int) -> np.dtype:
@@ -50,7 +52,15 @@ def allocate(dtype: np.dtype, count: int = 1) -> np.ndarray:
     """An array of zeros aligned to a cache line; NumPy aligns only to 16 bytes."""
     size = count * dtype.itemsize
     room = np.zeros(size + CACHE_LINE, np.uint8)
-    return room[-room.ctypes.data % CACHE_LINE :][:size].view(dtype)
+    block = room[-room.ctypes.data % CACHE_LINE :][:size].view(dtype)
+    bounds.register(block)
+    return block
+
+
+def address_of(array: np.ndarray) -> int:
+    """The address of a contiguous array, which the caller must keep. Debug mode then knows the bounds there."""
+    bounds.register(array.base if isinstance(array.base, np.ndarray) else array)
+    return array.ctypes.data
 
 
 class PointerType(types.Type):
@@ -70,21 +80,18 @@ class PointerType(types.Type):
         return None if self.single else from_dtype(dtype)
 
 
-register_model(PointerType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _BYTES))
-
-
-def _shift(builder: Any, address: Any, count: Any, size: int) -> Any:
-    return builder.gep(address, [builder.mul(count, _I64(size))], inbounds=True)
+register_model(PointerType)(lambda manager, kind: models.PrimitiveModel(manager, kind, POINTER))
 
 
 def _read(context: Any, builder: Any, kind: Any, address: Any) -> Any:
     if isinstance(kind, PointerType):
         return address
-    return context.unpack_value(builder, kind, builder.bitcast(address, context.get_data_type(kind).as_pointer()), 1)
+    source = access(context, builder, address, context.get_data_type(kind), "read")
+    return context.unpack_value(builder, kind, source, 1)
 
 
 def _write(context: Any, builder: Any, kind: Any, address: Any, value: Any) -> Any:
-    context.pack_value(builder, kind, value, builder.bitcast(address, context.get_data_type(kind).as_pointer()), 1)
+    context.pack_value(builder, kind, value, access(context, builder, address, context.get_data_type(kind), "write"), 1)
     return context.get_dummy_value()
 
 
@@ -98,7 +105,8 @@ class _Fields(AttributeTemplate):
 
 def _field(builder: Any, pointer: Any, address: Any, name: str) -> tuple[Any, Any]:
     dtype, offset = pointer.element.fields[name][:2]
-    return pointer.content(dtype), _shift(builder, address, _I64(offset), 1)
+    kind, address = pointer.content(dtype), shift(builder, address, I64(offset), 1)
+    return kind, bounds.limit(builder, address, dtype.itemsize) if isinstance(kind, PointerType) else address
 
 
 @lower_getattr_generic(PointerType)
@@ -117,7 +125,7 @@ def _indexes(pointer: Any, index: Any) -> bool:
 
 
 def _element(builder: Any, sig: Any, args: Any) -> Any:
-    return _shift(builder, args[0], args[1], sig.args[0].element.itemsize)
+    return shift(builder, args[0], args[1], sig.args[0].element.itemsize)
 
 
 teach(operator.getitem, lambda p, i: signature(p.content(p.element), p, types.int64) if _indexes(p, i) else None)
@@ -149,17 +157,31 @@ def view(_: Any, source: Any, dtype: Any = None) -> Any:
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         if isinstance(source, types.Array):
-            return builder.bitcast(context.make_array(source)(context, builder, args[0]).data, _BYTES)
-        return builder.inttoptr(args[0], _BYTES) if isinstance(source, types.Integer) else args[0]
+            array = context.make_array(source)(context, builder, args[0])
+            return bounds.to_block(builder, array.data, builder.mul(array.nitems, array.itemsize))
+        return bounds.from_integer(builder, args[0]) if isinstance(source, types.Integer) else args[0]
 
     return PointerType(element)(source, dtype or types.none), emit
+
+
+def _most_lanes(dtype: np.dtype) -> int:
+    if dtype.names == ("lane",):
+        return dtype.itemsize // FLOAT.itemsize
+    return max((_most_lanes(dtype[name].base) for name in dtype.names or ()), default=0)
+
+
+def _to_lane(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    if bounds.DEBUG:  # A lane beyond the last would be in the next field, and so within the pointer's bounds.
+        vector = POINTER([0, 0, _most_lanes(sig.args[0].element) * FLOAT.itemsize])
+        bounds.check(context, builder, shift(builder, vector, args[1], FLOAT.itemsize), FLOAT.itemsize, "lane")
+    return shift(builder, args[0], args[1], FLOAT.itemsize)
 
 
 @intrinsic
 def in_lane(_: Any, pointer: Any, lane: Any) -> Any:
     """A pointer to one lane of the records: `in_lane(state, 3).x = 1.0`. Fields that are not lanes are hidden."""
     kind = PointerType(pointer.element, single=True)
-    return kind(pointer, types.int64), lambda _, builder, sig, args: _shift(builder, args[0], args[1], FLOAT.itemsize)
+    return kind(pointer, types.int64), _to_lane
 
 
 @intrinsic(prefer_literal=True)
@@ -168,12 +190,13 @@ def scratch(_: Any, dtype: Any, count: Any) -> Any:
     if not isinstance(count, types.IntegerLiteral):
         return None
     element = as_dtype(dtype.dtype)
+    size = element.itemsize * count.literal_value
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         with builder.goto_entry_block():
-            room = builder.alloca(ir.ArrayType(ir.IntType(8), element.itemsize * count.literal_value))
+            room = builder.alloca(ir.ArrayType(ir.IntType(8), size))
         room.align = CACHE_LINE
-        return builder.bitcast(room, _BYTES)
+        return bounds.to_block(builder, room, I64(size))
 
     return PointerType(element)(dtype, count), emit
 
@@ -204,7 +227,7 @@ def take(_: Any, pointer: Any, count: Any) -> Any:
     result = types.UniTuple(kind, count.literal_value) if count.literal_value else types.Tuple(())
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        items = [_read(context, builder, kind, _shift(builder, args[0], _I64(i), size)) for i in range(len(result))]
+        items = [_read(context, builder, kind, shift(builder, args[0], I64(i), size)) for i in range(len(result))]
         return context.make_tuple(builder, result, items)
 
     return result(pointer, count), emit
@@ -219,7 +242,7 @@ def put(_: Any, pointer: Any, values: Any) -> Any:
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         for i, given in enumerate(values if several else [values]):
             value = context.cast(builder, builder.extract_value(args[1], i) if several else args[1], given, kind)
-            _write(context, builder, kind, _shift(builder, args[0], _I64(i), size), value)
+            _write(context, builder, kind, shift(builder, args[0], I64(i), size), value)
         return context.get_dummy_value()
 
     return types.none(pointer, values), emit

@@ -6,7 +6,6 @@ Functions written for whole vectors then run on that lane, in float32, and their
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import types
 from numba.core.typing.templates import signature
 from numba.extending import (
@@ -18,7 +17,8 @@ from numba.extending import (
     register_model,
 )
 
-from evosoma.simd.memory import FLOAT, PointerType, _field, _read, _shift, _write
+from evosoma.simd.bounds import POINTER
+from evosoma.simd.memory import PointerType, _field, _read, _to_lane, _write
 from evosoma.simd.vectors import I32, LanesType, MaskType, broadcast, teach
 
 _WIDTH = 4  # As fast as a scalar on every CPU. LLVM's x86 back end crashes on masks of width one.
@@ -35,14 +35,14 @@ class _NarrowType(PointerType):
         return _NarrowType(dtype.base) if dtype.base.names not in (None, ("lane",)) else None
 
 
-register_model(_NarrowType)(lambda manager, kind: models.PrimitiveModel(manager, kind, ir.IntType(8).as_pointer()))
+register_model(_NarrowType)(lambda manager, kind: models.PrimitiveModel(manager, kind, POINTER))
 
 
 @intrinsic
 def narrow(_: Any, pointer: Any, lane: Any) -> Any:
     """Like `in_lane`, but a field reads as a vector. Arrays of records can be reached, arrays of lanes cannot."""
     kind = _NarrowType(pointer.element)
-    return kind(pointer, types.int64), lambda _, builder, sig, args: _shift(builder, args[0], args[1], FLOAT.itemsize)
+    return kind(pointer, types.int64), _to_lane
 
 
 @lower_getattr_generic(_NarrowType)

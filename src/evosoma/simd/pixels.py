@@ -6,12 +6,9 @@ from llvmlite import ir
 from numba import from_dtype, types
 from numba.extending import intrinsic
 
+from evosoma.simd.bounds import I64, access, shift
 from evosoma.simd.memory import FLOAT
 from evosoma.simd.vectors import I32, LanesType
-
-
-def _at(builder: Any, address: Any, vector: Any) -> Any:
-    return builder.bitcast(address, vector.as_pointer())
 
 
 def _pick(builder: Any, first: Any, second: Any, positions: list[int]) -> Any:
@@ -27,7 +24,8 @@ def load_pixels(_: Any, pointer: Any, width: Any) -> Any:
     kind = LanesType(width.literal_value)
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        stored = builder.load(_at(builder, args[0], ir.VectorType(context.get_data_type(element), kind.width)), align=1)
+        vector = ir.VectorType(context.get_data_type(element), kind.width)
+        stored = builder.load(access(context, builder, args[0], vector, "read"), align=1)
         return (builder.uitofp if element == types.uint8 else builder.fptrunc)(stored, kind.llvm)
 
     return kind(pointer, width), emit
@@ -46,7 +44,7 @@ def store_pixels(_: Any, pointer: Any, red: Any, green: Any, blue: Any) -> Any:
             packed = builder.or_(packed, builder.shl(builder.fptosi(levels, words), words(8 * place)))
         spaced = builder.bitcast(packed, ir.VectorType(ir.IntType(8), 4 * red.width))
         dense = _pick(builder, spaced, spaced, [i for i in range(4 * red.width) if i % 4 < 3])  # little-endian
-        builder.store(dense, _at(builder, args[0], dense.type), align=1)
+        builder.store(dense, access(context, builder, args[0], dense.type, "write"), align=1)
         return context.get_dummy_value()
 
     return types.none(pointer, red, red, red), emit
@@ -61,13 +59,14 @@ def transpose(_: Any, source: Any, target: Any, pitch: Any, width: Any) -> Any:
     half = side // 2
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        rows = [builder.load(builder.gep(_at(builder, args[0], vector), [I32(i)]), align=1) for i in range(side)]
+        starts = [shift(builder, args[0], I64(i), side * FLOAT.itemsize) for i in range(side)]
+        rows = [builder.load(access(context, builder, start, vector, "read"), align=1) for start in starts]
         zips = [[first + i // 2 + i % 2 * side for i in range(side)] for first in (0, half)]
         for _ in range(half.bit_length()):  # A perfect shuffle, log2(side) times, is a transposition.
             rows = [_pick(builder, rows[i], rows[i + half], order) for i in range(half) for order in zips]
         for i, row in enumerate(rows):
-            address = builder.gep(args[1], [builder.mul(args[2], args[2].type(i * FLOAT.itemsize))])
-            builder.store(row, _at(builder, address, vector), align=1)
+            address = shift(builder, args[1], args[2], i * FLOAT.itemsize)
+            builder.store(row, access(context, builder, address, vector, "write"), align=1)
         return context.get_dummy_value()
 
     return types.none(source, target, types.int64, width), emit

@@ -9,6 +9,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from evosoma.simd.bounds import access
 from evosoma.simd.vectors import I32, broadcast, llvm_call
 
 _I16 = ir.IntType(16)
@@ -49,7 +50,7 @@ def store_shorts(_: Any, pointer: Any, x: Any) -> Any:
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         words = _as(builder, builder.fadd(args[1], x.llvm(_ROUNDER), flags=["contract"]), I32)
         shorts = builder.trunc(words, ir.VectorType(_I16, x.width))
-        builder.store(shorts, builder.bitcast(args[0], shorts.type.as_pointer()), align=1)
+        builder.store(shorts, access(context, builder, args[0], shorts.type, "write"), align=1)
         return context.get_dummy_value()
 
     return types.none(pointer, x), emit

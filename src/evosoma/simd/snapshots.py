@@ -19,6 +19,7 @@ import llvmlite
 import numba
 import numpy as np
 
+from evosoma.simd.bounds import DEBUG
 from evosoma.simd.internals import has_overload, jit_options
 from evosoma.simd.references import references, refuse_random
 
@@ -53,7 +54,7 @@ def snapshot(function: Any, decorator: Callable[[Any], Any]) -> Snapshot:
 def _toolchain() -> str:
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
-    return f"{versions} {hashlib.sha256(sources).hexdigest()}"
+    return f"{versions} {DEBUG} {hashlib.sha256(sources).hexdigest()}"
 
 
 def _library_name(value: Any) -> str | None:

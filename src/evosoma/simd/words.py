@@ -6,9 +6,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from evosoma.simd.bounds import I64, unchecked
 from evosoma.simd.vectors import I32, llvm_call
-
-_I64 = ir.IntType(64)
 
 
 @intrinsic
@@ -27,10 +26,10 @@ def scramble(_: Any, key: Any, index: Any) -> Any:
     """Number `index` of the SplitMix64 stream that starts at `key` (Steele, Lea & Flood 2014), cut to 63 bits."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        word = builder.add(args[0], builder.mul(builder.add(args[1], _I64(1)), _I64(0x9E3779B97F4A7C15)))
+        word = builder.add(args[0], builder.mul(builder.add(args[1], I64(1)), I64(0x9E3779B97F4A7C15)))
         for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-            word = builder.mul(builder.xor(word, builder.lshr(word, _I64(shift))), _I64(factor))
-        return builder.lshr(word, _I64(1))
+            word = builder.mul(builder.xor(word, builder.lshr(word, I64(shift))), I64(factor))
+        return builder.lshr(word, I64(1))
 
     return types.int64(types.int64, types.int64), emit
 
@@ -40,8 +39,8 @@ def prefetch(_: Any, pointer: Any) -> Any:
     """Start to fetch the cache line behind a pointer. Any address is safe."""
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        for_reading, keep_nearest, data = I32(0), I32(3), I32(1)
-        llvm_call(builder, "llvm.prefetch.p0", ir.VoidType(), args[0], for_reading, keep_nearest, data)
+        address, for_reading, keep_nearest, data = unchecked(builder, args[0]), I32(0), I32(3), I32(1)
+        llvm_call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, keep_nearest, data)
         return context.get_dummy_value()
 
     return types.none(pointer), emit
