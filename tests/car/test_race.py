@@ -11,7 +11,7 @@ from evosoma.rollout.lanes import LanePlayer
 from evosoma.rollout.player import Batch
 from evosoma.runs.experiment import Experiment
 from evosoma.runs.recipes import complete
-from evosoma.tasks.car import race
+from evosoma.tasks.car import task
 from evosoma.tasks.car.dashboard import score_pictures
 
 
@@ -78,6 +78,6 @@ def test_threads_never_use_pygame_at_once(monkeypatch):
         inside.pop()
         return score_pictures()
 
-    monkeypatch.setattr(race, "score_pictures", slow_pictures)
+    monkeypatch.setattr(task, "score_pictures", slow_pictures)
     evosoma.evaluate("pretrained:car", twin=True, episodes=3, settings={"task.steps": 2}, workers=3)
     assert overlaps and max(overlaps) == 1

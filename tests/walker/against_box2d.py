@@ -56,13 +56,13 @@ def started(task, seed):
 
 
 def state_of(env):
-    return env._lanes._memory[0][0]["pack"][0]
+    return env._lanes._memory[0][0]
 
 
 def terrain_error(task, seed):
     """The largest difference in metres between the two courses."""
     real, twin, *_ = started(task, seed)
-    ground = state_of(twin)["ground"][0]
+    ground = state_of(twin)["world"]["pack"][0]["ground"][0]
     shapes = [np.array(body.fixtures[0].shape.vertices) for body in reversed(real.unwrapped.terrain)]
     boxes = [(*corners.min(axis=0), *corners.max(axis=0)) for corners in shapes if len(corners) == 4]
     theirs = np.r_[real.unwrapped.terrain_x, real.unwrapped.terrain_y, np.ravel(boxes)]
@@ -100,11 +100,11 @@ def one_step_errors(task, seed, policy, steps, ahead=0):
         drop(real, ahead)
     for _ in range(steps):
         walker = real.unwrapped
-        for body, copy in zip([walker.hull, *walker.legs], state["limb"]["body"]):
+        for body, copy in zip([walker.hull, *walker.legs], state["world"]["pack"][0]["link"]["body"]):
             values = (*body.worldCenter, body.angle, *body.linearVelocity, body.angularVelocity)
             for name, value in zip(("x", "y", "angle", "vx", "vy", "spin"), values):
                 copy[name]["lane"][0] = value
-        state["x"]["lane"][0] = walker.hull.position.x
+        state["walkers"][0]["x"]["lane"][0] = walker.hull.position.x
         walker.prev_shaping = 130 * walker.hull.position.x / 30 - 5 * abs(walker.hull.angle)
         action = policy(theirs)
         ours, our_reward, our_end, *_ = twin.step(action)

@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 
 from evosoma.simd import allocate, any_lane, kernel, splat, view
-from evosoma.tasks.physics.bodies import body_record, drift, mass_of, set_velocity, velocity
-from evosoma.tasks.physics.joints import correct_joint, joint_record, prepare_joint, push_joint
+from evosoma.tasks.physics.bodies import TICK, body_record, integrate_position, mass_of, set_velocity, velocity
+from evosoma.tasks.physics.joints import joint_record, prepare_joint, solve_joint_position, solve_joint_velocity
 
 Box2D = pytest.importorskip("Box2D", reason="Box2D is the reference")
 
-TICK = 0.02
 PLATE = [(0.0, 0.0), (1.0, 0.1), (0.8, 0.6), (-0.2, 0.4)]
 ROD = [(-0.1, -0.5), (0.1, -0.5), (0.1, 0.5), (-0.1, 0.5)]
 
@@ -15,17 +14,17 @@ ROD = [(-0.1, -0.5), (0.1, -0.5), (0.1, 0.5), (-0.1, 0.5)]
 @kernel
 def advance(bodies, joints):
     a, b, joint = view(bodies), view(bodies) + 1, view(joints)
-    va, vb = prepare_joint(joint, a, b, velocity(a), velocity(b), TICK)
+    va, vb = prepare_joint(joint, a, b, velocity(a), velocity(b))
     for _ in range(8):
-        va, vb = push_joint(joint, a, b, va, vb)
+        va, vb = solve_joint_velocity(joint, a, b, va, vb)
     set_velocity(a, va)
     set_velocity(b, vb)
-    drift(a, TICK)
-    drift(b, TICK)
+    integrate_position(a, TICK)
+    integrate_position(b, TICK)
     moving = splat(True, 4)
     for _ in range(3):
         if any_lane(moving):
-            moving &= correct_joint(joint, a, b, moving)
+            moving &= solve_joint_position(joint, a, b, moving)
 
 
 @pytest.mark.parametrize("speed", [-3.0, 3.0])

@@ -5,11 +5,12 @@ from evosoma.errors import InputError
 from evosoma.simd import allocate
 from evosoma.tasks.environments import LaneEnv, LaneVectorEnv
 from evosoma.tasks.physics.ground import MAX_BOXES
+from evosoma.tasks.physics.model import SLOTS
 from evosoma.tasks.physics.plane import rotation
 from evosoma.tasks.walker import Walker, WalkerHardcore
-from evosoma.tasks.walker.robot import START, WALKERS
+from evosoma.tasks.walker.task import START
 
-ENVS = WALKERS + 3
+ENVS = SLOTS + 3
 
 
 def played(envs, actions):

@@ -14,7 +14,7 @@ from evosoma.tasks.car.quads import GROUP, Corners, extent, ordinals
 from evosoma.tasks.car.track import MAX_TILES
 from evosoma.tasks.physics.plane import Vector, cross, minus
 
-WINDOW_WIDTH, WINDOW_HEIGHT = 1000, 800  # dots
+WINDOW_WIDTH, WINDOW_HEIGHT = 1000, 800  # dots, which are the pixels of Gymnasium's window
 SIZE = 96  # pixels along a side of the picture
 PIXEL_WIDTH, PIXEL_HEIGHT = WINDOW_WIDTH / SIZE, WINDOW_HEIGHT / SIZE  # dots
 BAND = 12  # rows
@@ -84,7 +84,7 @@ def add(canvas: Pointer, corners: Corners, growth: tuple, paint: Paint, shown: M
 
 
 @inline
-def wipe(run: Pointer) -> None:
+def clear(run: Pointer) -> None:
     run.red = run.green = run.blue = 0.0
     run.uncovered = 1.0
 

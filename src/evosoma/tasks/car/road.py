@@ -1,4 +1,4 @@
-"""One lane's road, and what the car's touch does to it: grip, visits, and the loss of a tile's tint."""
+"""One lane's road, and the car's contacts with it: grip, visits, and the loss of a tile's tint."""
 
 from evosoma.math import maximum, sqrt, where
 from evosoma.simd import FLOAT, Mask, Pointer, any_lane, inline, load, record, routine, store, total
@@ -11,21 +11,21 @@ TINTS = (0.0, 2.0, 5.0)  # levels of grey that untouched tiles add, in turn
 SKINS = 0.02  # m between shapes that count as touching
 HULL_MIDDLE, HULL_REACH = (0.0, 0.1), (1.2, 2.5)  # m, the box around the hull
 NEAR = 20.0  # m from a tile's front within which a car might touch it
-LAP_SHARE = 0.95  # of the tiles, beyond which a first visit to tile 0 ends the race
+LAP_SHARE = 0.95  # of the tiles, beyond which a first visit to tile 0 ends the episode
 
-ROAD = record(track=TRACK, tint=(FLOAT, MAX_TILES), fresh=(FLOAT, MAX_TILES), visited=FLOAT)
-"""`fresh` is 1 until a wheel has touched the tile."""
+ROAD = record(track=TRACK, tint=(FLOAT, MAX_TILES), unvisited=(FLOAT, MAX_TILES), visited=FLOAT)
+"""`unvisited` is 1 until a wheel has touched the tile."""
 
 
 @inline
-def lay(road: Pointer, track: Pointer) -> None:
+def reset_road(road: Pointer, track: Pointer) -> None:
     own = road.track
     own.tiles, road.visited = track.tiles, 0.0
     for i in range(MAX_TILES + GROUP):
         own.x[i], own.y[i], own.cos[i], own.sin[i] = track.x[i], track.y[i], track.cos[i], track.sin[i]
         own.kerb[i] = track.kerb[i]
     for i in range(MAX_TILES):
-        road.tint[i], road.fresh[i] = TINTS[i % len(TINTS)], 1.0
+        road.tint[i], road.unvisited[i] = TINTS[i % len(TINTS)], 1.0
 
 
 @inline
@@ -48,11 +48,11 @@ def _touches(tiles: Corners, middle: Vector, angle: float, reach: Vector) -> Mas
 
 
 @routine
-def touch(road: Pointer, car: Pointer) -> bool:
-    """Let one lane's car touch its road. Gives whether the lap is finished."""
+def update_contacts(road: Pointer, car: Pointer) -> bool:
+    """Find the tiles that one lane's car touches. Gives whether the lap is finished."""
     track, hull = road.track, car.hull
     middle = plus(origin(hull), rotated(rotation(hull.angle), HULL_MIDDLE))
-    first_was_fresh = road.fresh[0] > 0
+    first_was_unvisited = road.unvisited[0] > 0
     for i in range(WHEELS):
         car.wheels[i].grip = GRASS_GRIP
     for first in range(0, track.tiles, GROUP):
@@ -70,8 +70,8 @@ def touch(road: Pointer, car: Pointer) -> bool:
             driven |= under
         touched = driven | (near & _touches(tiles, middle, hull.angle, HULL_REACH))
         store(road.tint + first, where(touched, 0.0, load(road.tint + first, GROUP)))
-        fresh = load(road.fresh + first, GROUP)
-        road.visited += total(where(driven, fresh, 0.0))
-        store(road.fresh + first, where(driven, 0.0, fresh))
-    lapped = first_was_fresh and road.fresh[0] == 0 and road.visited > LAP_SHARE * track.tiles
+        unvisited = load(road.unvisited + first, GROUP)
+        road.visited += total(where(driven, unvisited, 0.0))
+        store(road.unvisited + first, where(driven, 0.0, unvisited))
+    lapped = first_was_unvisited and road.unvisited[0] == 0 and road.visited > LAP_SHARE * track.tiles
     return lapped or road.visited == track.tiles

@@ -96,18 +96,12 @@ def _kerbs(turning: np.ndarray) -> np.ndarray:
 @inline
 def beside(track: Pointer, point: int, offset: Lanes) -> Vector:
     """The places `offset` metres to the right of a group of points."""
-    return (
-        load(track.x + point, GROUP) + offset * load(track.cos + point, GROUP),
-        load(track.y + point, GROUP) + offset * load(track.sin + point, GROUP),
-    )
+    x, y = load(track.x + point, GROUP), load(track.y + point, GROUP)
+    return x + offset * load(track.cos + point, GROUP), y + offset * load(track.sin + point, GROUP)
 
 
 @inline
 def strip(track: Pointer, first: int, left: Lanes, right: Lanes) -> Corners:
     """The corners of a group of tiles between two offsets: anticlockwise from the back left, if left < right."""
-    return (
-        beside(track, first, left),
-        beside(track, first, right),
-        beside(track, first + 1, right),
-        beside(track, first + 1, left),
-    )
+    back = beside(track, first, left), beside(track, first, right)
+    return back + (beside(track, first + 1, right), beside(track, first + 1, left))

@@ -3,19 +3,12 @@
 import numpy as np
 
 from evosoma.math import clip, maximum, minimum, nearest, sqrt, where
-from evosoma.simd import Lanes, Mask, Pointer, any_lane, inline, lanes, record, routine
-from evosoma.tasks.physics.bodies import body_record, drift, mass_of, set_velocity, velocity
-from evosoma.tasks.physics.joints import (
-    correct_joint,
-    forget_joint,
-    joint_angle,
-    joint_record,
-    prepare_joint,
-    push_joint,
-)
+from evosoma.simd import Lanes, Mask, Pointer, any_lane, inline, record, routine
+from evosoma.tasks.physics import bodies, joints
+from evosoma.tasks.physics.bodies import TICK, body_record, integrate_position, mass_of, set_velocity, velocity
+from evosoma.tasks.physics.model import LANES, WIDTH
 from evosoma.tasks.physics.plane import Vector, minus, plus, rotated, rotation, unrotated
 
-TICK = 0.02  # s
 # The hull is trapezoids on the car's axis, each (back, half width there, front, half width there) in metres.
 HULL = (
     (2.2, 1.2, 2.6, 1.2),
@@ -42,7 +35,6 @@ STEERING_GAIN = 50.0  # 1/s
 STEERING_SPEED = 3.0  # rad/s
 STEERING_TORQUE = 64.8  # N·m
 STEERING_LIMIT = 0.4  # rad
-VELOCITY_ITERATIONS, POSITION_ITERATIONS = 180, 60
 
 
 def _outline(back: float, back_half: float, front: float, front_half: float) -> list[tuple[float, float]]:
@@ -53,33 +45,31 @@ HULL_MASS = mass_of(*(_outline(*part) for part in HULL), density=1.0)
 WHEEL_MASS = mass_of(_outline(-WHEEL_RADIUS, WHEEL_HALF_WIDTH, WHEEL_RADIUS, WHEEL_HALF_WIDTH), density=0.1)
 _CENTRE = HULL_MASS.centre
 
-WIDTH = 16
-LANES = lanes(WIDTH)
-WHEEL = record(body=body_record(WIDTH), joint=joint_record(WIDTH), roll=LANES, phase=LANES, grip=LANES)
+WHEEL = record(body=body_record(WIDTH), joint=joints.joint_record(WIDTH), roll=LANES, phase=LANES, grip=LANES)
 """`roll` is its speed about the axle, in rad/s, and `phase` its angle about the axle."""
 VEHICLE = record(hull=body_record(WIDTH), wheels=(WHEEL, WHEELS), gas=LANES)
 
 
 @inline
-def _put(body: Pointer, at: Vector, angle: float, mass: float, inertia: float) -> None:
+def _reset_body(body: Pointer, at: Vector, angle: float, mass: float, inertia: float) -> None:
     body.x, body.y, body.angle = at[0], at[1], angle
     body.vx = body.vy = body.spin = 0.0
     body.inverse_mass, body.inverse_inertia = 1 / mass, 1 / inertia
 
 
 @inline
-def park(car: Pointer, at: Vector, angle: float) -> None:
+def reset_vehicle(car: Pointer, at: Vector, angle: float) -> None:
     """A new car at rest, in one lane. As in Gymnasium, the axles start unturned and the joints pull them in."""
-    _put(car.hull, plus(at, rotated(rotation(angle), _CENTRE)), angle, HULL_MASS.mass, HULL_MASS.inertia)
+    _reset_body(car.hull, plus(at, rotated(rotation(angle), _CENTRE)), angle, HULL_MASS.mass, HULL_MASS.inertia)
     car.gas = 0.0
     for i in range(WHEELS):
         wheel = car.wheels[i]
-        _put(wheel.body, plus(at, AXLES[i]), angle, WHEEL_MASS.mass, WHEEL_MASS.inertia)
+        _reset_body(wheel.body, plus(at, AXLES[i]), angle, WHEEL_MASS.mass, WHEEL_MASS.inertia)
         wheel.roll, wheel.phase, wheel.grip = 0.0, 0.0, GRASS_GRIP
         joint = wheel.joint
         joint.anchor_ax, joint.anchor_ay = minus(AXLES[i], _CENTRE)
         joint.lower, joint.upper, joint.max_torque = -STEERING_LIMIT, STEERING_LIMIT, STEERING_TORQUE
-        forget_joint(joint)
+        joints.reset_joint(joint)
 
 
 @inline
@@ -89,14 +79,14 @@ def origin(hull: Pointer) -> Vector:
 
 
 @routine
-def drive(car: Pointer, steer: Lanes, gas: Lanes, brake: Lanes) -> None:
-    """Work the controls, and let the tyres push the wheels."""
+def apply_controls(car: Pointer, steer: Lanes, gas: Lanes, brake: Lanes) -> None:
+    """Set the steering motors, apply gas and brake, and add the tyres' impulses to the wheels."""
     car.gas = minimum(clip(gas, 0.0, 1.0), car.gas + GAS_RISE)
     for i in range(WHEELS):
         wheel = car.wheels[i]
         body, steered = wheel.body, 1.0 if i < STEERED else 0.0
-        astray = -steer * steered - joint_angle(wheel.joint, car.hull, body)
-        wheel.joint.motor_speed = clip(STEERING_GAIN * astray, -STEERING_SPEED, STEERING_SPEED)
+        error = -steer * steered - joints.joint_angle(wheel.joint, car.hull, body)
+        wheel.joint.motor_speed = clip(STEERING_GAIN * error, -STEERING_SPEED, STEERING_SPEED)
 
         roll = wheel.roll + (1 - steered) * TICK * POWER / ROLLING_INERTIA * car.gas / (abs(wheel.roll) + STALL_ROLL)
         braking = BRAKING * maximum(brake, 0.0)
@@ -116,28 +106,28 @@ def drive(car: Pointer, steer: Lanes, gas: Lanes, brake: Lanes) -> None:
 
 
 @routine
-def move(car: Pointer, live: Mask) -> None:
-    """One step of the rigid bodies. Box2D meets the joints from the last to the first."""
+def step_bodies(car: Pointer, live: Mask) -> None:
+    """One step of the rigid bodies. Box2D solves the joints from the last to the first."""
     hull, last = car.hull, car.wheels + (WHEELS - 1)
     speed = velocity(hull)
     for i in range(WHEELS):
         wheel = last[-i]
-        speed, own = prepare_joint(wheel.joint, hull, wheel.body, speed, velocity(wheel.body), TICK)
+        speed, own = joints.prepare_joint(wheel.joint, hull, wheel.body, speed, velocity(wheel.body))
         set_velocity(wheel.body, own)
-    for _ in range(VELOCITY_ITERATIONS):
+    for _ in range(bodies.VELOCITY_ITERATIONS):
         for i in range(WHEELS):
             wheel = last[-i]
-            speed, own = push_joint(wheel.joint, hull, wheel.body, speed, velocity(wheel.body))
+            speed, own = joints.solve_joint_velocity(wheel.joint, hull, wheel.body, speed, velocity(wheel.body))
             set_velocity(wheel.body, own)
     set_velocity(hull, speed)
-    drift(hull, TICK)
+    integrate_position(hull, TICK)
     for i in range(WHEELS):
-        drift(car.wheels[i].body, TICK)
-    moving = live
-    for _ in range(POSITION_ITERATIONS):
-        loose = moving & False
+        integrate_position(car.wheels[i].body, TICK)
+    active = live
+    for _ in range(bodies.POSITION_ITERATIONS):
+        wrong = active & False
         for i in range(WHEELS):
-            loose |= correct_joint(last[-i].joint, hull, last[-i].body, moving)
-        moving &= loose
-        if not any_lane(moving):
+            wrong |= joints.solve_joint_position(last[-i].joint, hull, last[-i].body, active)
+        active &= wrong
+        if not any_lane(active):
             break

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from evosoma.math import minimum, sqrt
 from evosoma.simd import Lanes, Pointer, inline, lanes, record
 
+TICK = 0.02  # s: this and the iterations of a step are those of Gymnasium's Box2D environments
+VELOCITY_ITERATIONS, POSITION_ITERATIONS = 180, 60
 LINEAR_SLOP = 0.005  # m of error that position solvers leave alone
 ANGULAR_SLOP = np.radians(2.0)
 MAX_TRANSLATION = 2.0  # m a step
@@ -58,13 +60,13 @@ def set_velocity(body: Pointer, v: Velocity) -> None:
 
 
 @inline
-def kicked(body: Pointer, v: Velocity, x: Lanes, y: Lanes, moment: Lanes) -> Velocity:
+def with_impulse(body: Pointer, v: Velocity, x: Lanes, y: Lanes, moment: Lanes) -> Velocity:
     """The velocity after an impulse (x, y) with the given moment about the centre."""
     return Velocity(v.x + body.inverse_mass * x, v.y + body.inverse_mass * y, v.spin + body.inverse_inertia * moment)
 
 
 @inline
-def nudge(body: Pointer, x: Lanes, y: Lanes, moment: Lanes) -> None:
+def displace(body: Pointer, x: Lanes, y: Lanes, moment: Lanes) -> None:
     """Move a body as an impulse would in one second, leaving its velocity alone."""
     body.x += body.inverse_mass * x
     body.y += body.inverse_mass * y
@@ -72,7 +74,7 @@ def nudge(body: Pointer, x: Lanes, y: Lanes, moment: Lanes) -> None:
 
 
 @inline
-def drift(body: Pointer, time: Lanes) -> None:
+def integrate_position(body: Pointer, time: Lanes) -> None:
     """Move a body at its velocity, which is first cut to the limits of one step."""
     slowing = minimum(MAX_TRANSLATION / (time * sqrt(body.vx * body.vx + body.vy * body.vy)), 1.0)
     body.vx *= slowing

@@ -4,20 +4,20 @@ from evosoma.math import minimum, where
 from evosoma.simd import FLOAT, INT, Lanes, Pointer, inline, record
 from evosoma.tasks.physics.plane import Vector, cross
 
-HEIGHTS = 200
-MAX_BOXES = 48
+MAX_HEIGHTS, MAX_BOXES = 200, 48
 
 BOUNDS = record(left=FLOAT, bottom=FLOAT, right=FLOAT, top=FLOAT)
-GROUND = record(spacing=FLOAT, boxes=INT, x=(FLOAT, HEIGHTS), y=(FLOAT, HEIGHTS), box=(BOUNDS, MAX_BOXES))
+_HEIGHTS = (FLOAT, MAX_HEIGHTS)
+GROUND = record(spacing=FLOAT, heights=INT, boxes=INT, x=_HEIGHTS, y=_HEIGHTS, box=(BOUNDS, MAX_BOXES))
 """x[i] is i·spacing. Boxes go from left to right."""
 
 
 @inline
 def edges_between(ground: Pointer, left: float, right: float) -> tuple[int, int]:
     """The range of edges that reach between two x. It is empty for a NaN."""
-    if not (left <= ground.x[HEIGHTS - 1] and right >= 0):
+    if not (left <= ground.x[ground.heights - 1] and right >= 0):
         return 0, 0
-    first, last = max(left / ground.spacing - 1e-3, 0.0), min(right / ground.spacing + 1e-3, HEIGHTS - 2.0)
+    first, last = max(left / ground.spacing - 1e-3, 0.0), min(right / ground.spacing + 1e-3, ground.heights - 2.0)
     return int(first), int(last) + 1
 
 
@@ -35,9 +35,8 @@ def cast(ground: Pointer, x: float, y: float, rays: Vector, reach: float) -> Lan
     fraction = 0.0 * rays[0] + 1.0
     first, end = edges_between(ground, x, x + reach)
     for i in range(first, end):
-        fraction = _nearer(
-            fraction, rays, (ground.x[i] - x, ground.y[i] - y), (ground.x[i + 1] - x, ground.y[i + 1] - y)
-        )
+        a, b = (ground.x[i] - x, ground.y[i] - y), (ground.x[i + 1] - x, ground.y[i + 1] - y)
+        fraction = _nearer(fraction, rays, a, b)
     for i in range(ground.boxes):
         box = ground.box[i]
         if box.right >= x and box.left <= x + reach:

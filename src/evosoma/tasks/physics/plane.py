@@ -16,9 +16,8 @@ def rotation(angle: Lanes) -> Vector:
     r = angle - 2 * np.pi * nearest(angle * (0.5 / np.pi))
     s = r * r
     q = s * s  # Pairs of terms side by side (Estrin's scheme), because the solvers wait for the result.
-    cos = ((1.7275694e-09 * s - 2.7089203e-07) * q + (2.4771183e-05 * s - 0.0013887883)) * q + (
-        0.041666513 * s - 0.49999992
-    )
+    high = (1.7275694e-09 * s - 2.7089203e-07) * q + (2.4771183e-05 * s - 0.0013887883)
+    cos = high * q + (0.041666513 * s - 0.49999992)
     sin = (-2.052211e-08 * q + (2.7044251e-06 * s - 0.000198138)) * q + (0.0083326606 * s - 0.16666609)
     return 1.0 + s * cos, r + r * s * sin
 

@@ -1,40 +1,34 @@
-"""The walker's body: a hull and two legs of a thigh and a shin, and the records that hold them."""
-
-from typing import NamedTuple
+"""The walker's body, a hull and two legs of a thigh and a shin, and its velocity solver."""
 
 import numpy as np
 
-from evosoma.simd import FLOAT, INT, lanes, record
-from evosoma.tasks.physics.bodies import mass_of
-from evosoma.tasks.physics.ground import GROUND
-from evosoma.tasks.physics.joints import joint_record
-from evosoma.tasks.physics.limbs import SHAPE, limb_record, shape_of
+from evosoma.simd import Pointer, routine
+from evosoma.tasks.physics.bodies import TICK, VELOCITY_ITERATIONS, mass_of, set_velocity, velocity
+from evosoma.tasks.physics.contacts import prepare_contacts, solve_contact_velocity
+from evosoma.tasks.physics.joints import solve_joint_velocity
+from evosoma.tasks.physics.links import box
+from evosoma.tasks.physics.model import Joint, Link, Model
+from evosoma.tasks.physics.world import prepare_joints
 from evosoma.tasks.walker.terrain import LEVEL, SCALE, SPACING, START_PAD
 
-WIDTH, PACKS = 16, 4  # lanes in a pack, and packs that step together
-WALKERS = WIDTH * PACKS  # At most 64: a set of them is the bits of one word.
-
-HULL, LEFT_THIGH, LEFT_SHIN, RIGHT_THIGH, RIGHT_SHIN = range(LIMBS := 5)
-LEFT_HIP, LEFT_KNEE, RIGHT_HIP, RIGHT_KNEE = range(JOINTS := 4)
-"""In the order of the actions. Joint j carries limb j + 1."""
+HULL, LEFT_THIGH, LEFT_SHIN, RIGHT_THIGH, RIGHT_SHIN = range(5)
+LEFT_HIP, LEFT_KNEE, RIGHT_HIP, RIGHT_KNEE = range(JOINTS := 4)  # in the order of the actions
 
 LEG_WIDTH, LEG_LENGTH, HIP_DROP = 8 / SCALE, 34 / SCALE, 8 / SCALE  # m
 SPLAY = 0.05  # rad: each leg starts this far from upright, and its hip counts its angle from there
-GROUND_FRICTION = 2.5
 
-
-class _Part(NamedTuple):
-    corners: np.ndarray  # m
-    density: float  # kg/m²
-    friction: float
-
-
-def _leg(width: float) -> _Part:
-    return _Part(np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * (width / 2, LEG_LENGTH / 2), 1.0, 0.2)
-
-
-_HULL = _Part(np.array([(34, -8), (34, 1), (6, 9), (-30, 9), (-30, -8)]) / SCALE, 5.0, 0.1)
-_PARTS = (_HULL, *2 * (_leg(LEG_WIDTH), _leg(0.8 * LEG_WIDTH)))
+_HULL = Link(np.array([(34, -8), (34, 1), (6, 9), (-30, 9), (-30, -8)]) / SCALE, density=5.0, friction=0.1)
+_LEG = [Link(box(share * LEG_WIDTH, LEG_LENGTH), density=1.0, friction=0.2) for share in (1, 0.8)]
+_TOP, _BOTTOM = (0, LEG_LENGTH / 2), (0, -LEG_LENGTH / 2)
+_HIPS = [Joint(HULL, (0, -HIP_DROP), _TOP, splay, limits=(-0.8, 1.1)) for splay in (-SPLAY, SPLAY)]
+_KNEES = [Joint(thigh, _BOTTOM, _TOP, 0.0, limits=(-1.6, -0.1)) for thigh in (LEFT_THIGH, RIGHT_THIGH)]
+MODEL = Model(
+    links=(_HULL, *_LEG, *_LEG),
+    joints=(_HIPS[0], _KNEES[0], _HIPS[1], _KNEES[1]),
+    joint_order=(RIGHT_KNEE, RIGHT_HIP, LEFT_HIP, LEFT_KNEE),
+    feet=(LEFT_SHIN, RIGHT_SHIN),
+    ground_friction=2.5,
+)
 HULL_CENTRE = mass_of(_HULL.corners, density=_HULL.density).centre  # m from the point that the task follows
 
 _X, _Y = SPACING * START_PAD / 2, LEVEL + 2 * LEG_LENGTH
@@ -42,48 +36,41 @@ SPAWN = (
     (_X + HULL_CENTRE[0], _Y + HULL_CENTRE[1], 0.0),
     *((_X, _Y + HIP_DROP - lengths * LEG_LENGTH, angle) for angle in (-SPLAY, SPLAY) for lengths in (0.5, 1.5)),
 )
-"""x, y and angle of each limb. The legs start two hip drops too high, and the first step pulls them into place."""
-
-_LANES = lanes(WIDTH)
-START = record(ground=GROUND, push=FLOAT, strength=(FLOAT, 2))
-PACK = record(
-    x=_LANES,
-    y=_LANES,
-    strength=(_LANES, 2),
-    age=_LANES,
-    joint=(joint_record(WIDTH), JOINTS),
-    limb=(limb_record(WIDTH), LIMBS),
-    limbs=INT,  # Loops over a constant would be unrolled, which triples the time to compile.
-    shape=(SHAPE, LIMBS),
-    ground=(GROUND, WIDTH),
-)
-STATE = record(
-    pack=(PACK, PACKS + 1),  # The last is the solvers' bench.
-    packs=INT,
-    reward=(FLOAT, WALKERS),
-    fall_reward=FLOAT,
-    weak_after=FLOAT,
-    queue=(INT, WALKERS),
-    queued=INT,
-)
+"""x, y and angle of each link. The legs start two hip drops too high, and the first step pulls them into place."""
 
 
-def assemble(state: np.ndarray) -> None:
-    """Write what never changes into an array of one state record."""
+@routine
+def solve_velocity(pack: Pointer) -> None:
+    link, joint, warm = pack.link, pack.joint, TICK > 0
+    hull, left_thigh, left_shin = link[HULL], link[LEFT_THIGH], link[LEFT_SHIN]
+    right_thigh, right_shin = link[RIGHT_THIGH], link[RIGHT_SHIN]
+    on_hull = prepare_contacts(hull, warm)
+    on_lt, on_ls = prepare_contacts(left_thigh, warm), prepare_contacts(left_shin, warm)
+    on_rt, on_rs = prepare_contacts(right_thigh, warm), prepare_contacts(right_shin, warm)
+    prepare_joints(pack)
 
-    def fill(records: np.ndarray, **values: float) -> None:
-        for name, value in values.items():
-            records[name]["lane"] = value
-
-    packs = state["pack"][0]
-    state["packs"], packs["limbs"] = PACKS, LIMBS
-    for i, part in enumerate(_PARTS):
-        mass = mass_of(part.corners, density=part.density)
-        packs["shape"][:, i] = shape_of(part.corners - mass.centre)
-        fill(packs["limb"][:, i], friction=np.sqrt(GROUND_FRICTION * part.friction))
-        fill(packs["limb"]["body"][:, i], inverse_mass=1 / mass.mass, inverse_inertia=1 / mass.inertia)
-    fill(packs["joint"], anchor_by=LEG_LENGTH / 2)
-    for hip, knee, splay in ((LEFT_HIP, LEFT_KNEE, -SPLAY), (RIGHT_HIP, RIGHT_KNEE, SPLAY)):
-        fill(packs["joint"][:, hip], anchor_ax=-HULL_CENTRE[0], anchor_ay=-HIP_DROP - HULL_CENTRE[1])
-        fill(packs["joint"][:, hip], reference=splay, lower=-0.8, upper=1.1)
-        fill(packs["joint"][:, knee], anchor_ay=-LEG_LENGTH / 2, lower=-1.6, upper=-0.1)
+    # The velocities are values, not fields, so that they can stay in registers.
+    h, lt, ls = velocity(hull.body), velocity(left_thigh.body), velocity(left_shin.body)
+    rt, rs = velocity(right_thigh.body), velocity(right_shin.body)
+    # The left leg runs one iteration behind the right. No result changes, but neighbouring lines need not wait.
+    for n in range(VELOCITY_ITERATIONS + 1):
+        right, left = n < VELOCITY_ITERATIONS, n > 0
+        if left:
+            h, lt = solve_joint_velocity(joint[LEFT_HIP], hull.body, left_thigh.body, h, lt)
+        if right:
+            rt, rs = solve_joint_velocity(joint[RIGHT_KNEE], right_thigh.body, right_shin.body, rt, rs)
+        if left:
+            h = solve_contact_velocity(hull, on_hull, h)
+            lt, ls = solve_joint_velocity(joint[LEFT_KNEE], left_thigh.body, left_shin.body, lt, ls)
+        if right:
+            rs = solve_contact_velocity(right_shin, on_rs, rs)
+            h, rt = solve_joint_velocity(joint[RIGHT_HIP], hull.body, right_thigh.body, h, rt)
+            rt = solve_contact_velocity(right_thigh, on_rt, rt)
+        if left:
+            lt = solve_contact_velocity(left_thigh, on_lt, lt)
+            ls = solve_contact_velocity(left_shin, on_ls, ls)
+    set_velocity(hull.body, h)
+    set_velocity(left_thigh.body, lt)
+    set_velocity(left_shin.body, ls)
+    set_velocity(right_thigh.body, rt)
+    set_velocity(right_shin.body, rs)

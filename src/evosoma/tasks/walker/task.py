@@ -1,4 +1,4 @@
-"""The walker as a task: its start, motors, senses and reward."""
+"""The walker as a task: its start, motors, observation and reward."""
 
 from typing import ClassVar, Literal
 
@@ -7,19 +7,19 @@ from gymnasium.spaces import Box
 from pydantic import Field
 
 from evosoma.math import minimum, where
-from evosoma.simd import FLOAT, Lanes, Mask, Pointer, bits, from_bits, in_lane, inline, load, store, view
-from evosoma.simd.narrow import narrow
+from evosoma.simd import FLOAT, Lanes, Mask, Pointer, bits, from_bits, in_lane, inline, load, record, store, view
 from evosoma.tasks.gymnasium_task import GymnasiumTask
-from evosoma.tasks.physics.ground import GROUND, HEIGHTS, cast
-from evosoma.tasks.physics.impacts import set_out
-from evosoma.tasks.physics.joints import forget_joint, joint_angle
-from evosoma.tasks.physics.pairs import pair_up, refit
+from evosoma.tasks.physics.bodies import TICK
+from evosoma.tasks.physics.ground import GROUND, cast
+from evosoma.tasks.physics.joints import joint_angle
+from evosoma.tasks.physics.model import LANES, PACKS, SLOTS, WIDTH
 from evosoma.tasks.physics.plane import minus, rotated, rotation
+from evosoma.tasks.physics.world import reset_world, step_world
 from evosoma.tasks.task import Kernels, LaneTask, Task
-from evosoma.tasks.walker.robot import HULL, HULL_CENTRE, JOINTS, LIMBS, SPAWN, START, STATE, WALKERS, WIDTH, assemble
-from evosoma.tasks.walker.terrain import SCALE, SPACING, draw_course
-from evosoma.tasks.walker.world import TICK, advance, joined
+from evosoma.tasks.walker.robot import HULL, HULL_CENTRE, JOINTS, MODEL, SPAWN, solve_velocity
+from evosoma.tasks.walker.terrain import HEIGHTS, SCALE, SPACING, draw_course
 
+GRAVITY = 10.0  # m/s²
 TORQUE = 80.0  # N·m at full action
 HIP_SPEED, KNEE_SPEED = 4.0, 6.0  # rad/s
 MAX_PUSH = 5.0  # N on the hull in the first step
@@ -37,75 +37,67 @@ _RAY_ANGLES = 0.15 * np.arange(_RAY_LANES)  # rad from straight down, whatever t
 _RAY_X, _RAY_Y = (np.float32(LIDAR_RANGE * part) for part in (np.sin(_RAY_ANGLES), -np.cos(_RAY_ANGLES)))
 SPIN_GAIN, FORWARD_GAIN, UPWARD_GAIN = 2 * TICK, 6 * TICK, 4 * TICK  # from rad/s and m/s to observations
 _FIRST_LEG, _PER_LEG, _FIRST_RAY = 4, 5, 14  # places in an observation
-_GROUND_WORDS = GROUND.itemsize // FLOAT.itemsize
+
+START = record(ground=GROUND, push=FLOAT, strength=(FLOAT, 2))
+_WALKERS = record(x=LANES, y=LANES, strength=(LANES, 2), age=LANES)
+STATE = record(
+    world=MODEL.world_record(), walkers=(_WALKERS, PACKS), reward=(FLOAT, SLOTS), fall_reward=FLOAT, weak_after=FLOAT
+)
 
 
 @inline
 def reset(state: Pointer, slot: int, start: Pointer) -> None:
-    pack, lane = state.pack[slot // WIDTH], slot % WIDTH
-    walker, ground, drawn = narrow(pack, lane), view(pack.ground[lane], FLOAT), view(start.ground, FLOAT)
-    for i in range(_GROUND_WORDS):
-        ground[i] = drawn[i]
-    for j in range(JOINTS):
-        forget_joint(walker.joint[j])
-    for i in range(LIMBS):
-        limb, body = walker.limb[i], walker.limb[i].body
-        body.x, body.y, body.angle = SPAWN[i]
-        body.vx = body.vy = body.spin = limb.grounded = limb.struck = limb.pairs = limb.memories = 0.0
-        limb.left = np.inf  # so that any pose is out of bounds
-        set_out(limb)
-        refit(limb, pack.shape[i])
-        pair_up(limb, pack.ground[lane])
-    hull = walker.limb[HULL].body
-    hull.vx = TICK * start.push * hull.inverse_mass
+    reset_world(state.world, slot, start.ground, SPAWN)
+    p, lane = divmod(slot, WIDTH)
+    walker, hull = in_lane(state.walkers[p], lane), in_lane(state.world.pack[p], lane).link[HULL].body
+    hull.vx = np.float32(TICK * start.push) * hull.inverse_mass
     walker.age = -1.0  # The step that settles it does not count.
-    for leg in range(2):
-        in_lane(pack, lane).strength[leg] = start.strength[leg]
+    walker.strength[0], walker.strength[1] = start.strength[0], start.strength[1]
 
 
 @inline
 def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
-    for p in range(state.packs):
-        pack = state.pack[p]
-        reward, weakened = TILT_COST * abs(pack.limb[HULL].body.angle), pack.age >= state.weak_after
-        pack.age += 1.0
+    world, done = state.world, 0
+    for p in range(world.packs):
+        pack, walkers = world.pack[p], state.walkers[p]
+        reward, weakened = TILT_COST * abs(pack.link[HULL].body.angle), walkers.age >= state.weak_after
+        walkers.age += 1.0
         for j in range(JOINTS):
-            joint, wish = pack.joint[j], load(view(action + j, FLOAT) + p * WIDTH, WIDTH)
-            speed, effort = KNEE_SPEED if j & 1 else HIP_SPEED, minimum(abs(wish), 1.0)
-            joint.motor_speed = where(wish > 0.0, speed, -speed)
-            joint.max_torque = TORQUE * effort * where(weakened, pack.strength[j >> 1], 1.0)
+            joint, command = pack.joint[j], load(view(action + j, FLOAT) + p * WIDTH, WIDTH)
+            speed, effort = KNEE_SPEED if j & 1 else HIP_SPEED, minimum(abs(command), 1.0)
+            joint.motor_speed = where(command > 0.0, speed, -speed)
+            joint.max_torque = TORQUE * effort * where(weakened, walkers.strength[j >> 1], 1.0)
             reward -= EFFORT_COST * effort
         store(state.reward + p * WIDTH, reward)
-    advance(state, bits(live))
-    done = 0
-    for p in range(state.packs):
-        pack, rewards = state.pack[p], state.reward + p * WIDTH
-        hull = pack.limb[HULL].body
-        x, pack.y = minus((hull.x, hull.y), rotated(rotation(hull.angle), HULL_CENTRE))
-        reward = load(rewards, WIDTH) + (PROGRESS_REWARD * (x - pack.x) - TILT_COST * abs(hull.angle))
-        pack.x = x
-        fallen = (pack.limb[HULL].struck > 0.0) | (x < 0.0)
+    step_world(world, bits(live), GRAVITY, solve_velocity)
+    for p in range(world.packs):
+        pack, walkers, rewards = world.pack[p], state.walkers[p], state.reward + p * WIDTH
+        hull = pack.link[HULL].body
+        x, walkers.y = minus((hull.x, hull.y), rotated(rotation(hull.angle), HULL_CENTRE))
+        reward = load(rewards, WIDTH) + (PROGRESS_REWARD * (x - walkers.x) - TILT_COST * abs(hull.angle))
+        walkers.x = x
+        fallen = (pack.link[HULL].has_touched > 0.0) | (x < 0.0)
         store(rewards, where(fallen, state.fall_reward, reward))
         done |= bits(fallen | (x > FINISH)) << p * WIDTH
-    return load(state.reward, WALKERS), from_bits(done, WALKERS)
+    return load(state.reward, SLOTS), from_bits(done, SLOTS)
 
 
 @inline
 def observe(state: Pointer, slot: int, observation: Pointer) -> None:
-    pack, lane = state.pack[slot // WIDTH], slot % WIDTH
-    walker = in_lane(pack, lane)
-    hull = walker.limb[HULL].body
+    p, lane = slot // WIDTH, slot % WIDTH
+    walker, own = in_lane(state.walkers[p], lane), in_lane(state.world.pack[p], lane)
+    hull = own.link[HULL].body
     observation[0], observation[1] = hull.angle, SPIN_GAIN * hull.spin
     observation[2], observation[3] = FORWARD_GAIN * hull.vx, UPWARD_GAIN * hull.vy
     for leg in range(2):
-        senses = observation + (_FIRST_LEG + _PER_LEG * leg)
-        hip, _, thigh = joined(walker, 2 * leg)
-        knee, _, shin = joined(walker, 2 * leg + 1)
-        senses[0], senses[1] = joint_angle(hip, hull, thigh), (thigh.spin - hull.spin) * (1 / HIP_SPEED)
-        senses[2], senses[3] = joint_angle(knee, thigh, shin) + 1.0, (shin.spin - thigh.spin) * (1 / KNEE_SPEED)
-        senses[4] = walker.limb[2 * leg + 2].grounded
+        values = observation + (_FIRST_LEG + _PER_LEG * leg)
+        hip, thigh = own.joint[2 * leg], own.link[2 * leg + 1].body
+        knee, shin = own.joint[2 * leg + 1], own.link[2 * leg + 2].body
+        values[0], values[1] = joint_angle(hip, hull, thigh), (thigh.spin - hull.spin) * (1 / HIP_SPEED)
+        values[2], values[3] = joint_angle(knee, thigh, shin) + 1.0, (shin.spin - thigh.spin) * (1 / KNEE_SPEED)
+        values[4] = own.link[2 * leg + 2].grounded
     rays = load(view(_RAY_X), _RAY_LANES), load(view(_RAY_Y), _RAY_LANES)
-    clear = cast(pack.ground[lane], walker.x, walker.y, rays, LIDAR_RANGE)
+    clear = cast(state.world.pack[p].ground[lane], walker.x, walker.y, rays, LIDAR_RANGE)
     for i in range(RAYS):
         observation[_FIRST_RAY + i] = clear[i]
 
@@ -149,7 +141,7 @@ class Walker(LaneTask):
         return GymnasiumTask(name=self.original), 80.0
 
     def kernels(self) -> Kernels:
-        return Kernels(WALKERS, STATE, START, reset, step, observe, settles=True)
+        return Kernels(SLOTS, STATE, START, reset, step, observe, settles=True)
 
     def draw_start(self, rng: np.random.Generator, start: np.ndarray) -> None:
         draw_course(rng, start, self.obstacles)
@@ -159,7 +151,7 @@ class Walker(LaneTask):
             start["strength"][0, leg] = self.weak_strength
 
     def prepare(self, state: np.ndarray, training: bool) -> None:
-        assemble(state)
+        MODEL.write(state["world"])
         state["weak_after"] = self.weak_after
         state["fall_reward"] = self.training_fall_reward if training else FALL_REWARD
 

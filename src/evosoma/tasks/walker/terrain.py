@@ -3,9 +3,9 @@
 import numpy as np
 
 from evosoma.simd import Pointer, inline, kernel, view
-from evosoma.tasks.physics.ground import HEIGHTS
 
 SCALE = 30.0  # Gymnasium's pixels in a metre
+HEIGHTS = 200
 SPACING = 14 / SCALE  # m between heights
 LEVEL = 100 / SCALE  # m: where the course starts, and what its slope steers back to
 START_PAD = 20  # flat columns
@@ -26,7 +26,7 @@ def _add_box(ground: Pointer, column: int, columns: int, bottom: float, top: flo
 def draw_course(rng: np.random.Generator, starts: np.ndarray, obstacles: bool) -> None:
     """Fill the `ground` of one start record with stretches of grass and, between them, obstacles."""
     ground = view(starts).ground
-    ground.spacing = SPACING
+    ground.spacing, ground.heights = SPACING, HEIGHTS
     kind, first, columns, y, slope, rise = GRASS, 0, START_PAD, LEVEL, 0.0, 0
     base = y
     for i in range(HEIGHTS):

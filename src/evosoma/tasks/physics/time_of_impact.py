@@ -1,4 +1,4 @@
-"""When a moving limb first comes within a hair of a piece of ground (Catto 2013, "Continuous Collision").
+"""The time of impact: when a link first comes within TARGET of a piece of ground (Catto 2013, "Continuous Collision").
 
 The closest features give a separating axis. The point that ends deepest along it is taken back, by root finding, to
 where it arrives; then the features are found again. `may_hit` takes any width, the rest a single lane.
@@ -11,8 +11,8 @@ import numpy as np
 from evosoma.math import clip, maximum, minimum, sqrt
 from evosoma.simd import Lanes, Mask, Pointer, any_lane, inline, routine
 from evosoma.tasks.physics.bodies import LINEAR_SLOP
-from evosoma.tasks.physics.limbs import corner, face_normal
-from evosoma.tasks.physics.manifolds import face_gap, placed, side_gaps
+from evosoma.tasks.physics.links import corner, face_normal
+from evosoma.tasks.physics.manifolds import face_gap, in_piece_frame, side_gaps
 from evosoma.tasks.physics.plane import Vector, cross, dot, minus, plus, rotated, rotation, times, unrotated
 
 TARGET = LINEAR_SLOP  # m between the cores at an impact
@@ -21,21 +21,21 @@ MAX_AXES, MAX_POINTS, MAX_ROOT_STEPS = 20, 16, 50
 
 
 class _Axis(NamedTuple):
-    """A plane that is fixed to the limb, or else to the ground, with its shape behind it."""
+    """A plane that is fixed to the link, or else to the ground, with its shape behind it."""
 
-    on_limb: bool
+    on_link: bool
     normal: Vector
     offset: Lanes
 
 
 @routine
-def may_hit(limb: Pointer, pair: Pointer, shape: Pointer, last_turn: Vector, turn: Vector, near: Mask) -> Mask:
+def may_hit(link: Pointer, pair: Pointer, shape: Pointer, last_turn: Vector, turn: Vector, near: Mask) -> Mask:
     """Leaves out of `near` the lanes where one axis keeps the two apart at both ends of the motion, and between."""
-    body = limb.body
-    last_centre, last_turn = placed(pair, (limb.last_x, limb.last_y), last_turn)
-    centre, turn = placed(pair, (body.x, body.y), turn)
+    body = link.body
+    last_centre, last_turn = in_piece_frame(pair, (link.last_x, link.last_y), last_turn)
+    centre, turn = in_piece_frame(pair, (body.x, body.y), turn)
     # A path strays from its chord by at most an eighth of its largest acceleration.
-    swing = abs(body.angle - limb.last_angle)
+    swing = abs(body.angle - link.last_angle)
     before, after = side_gaps(pair, shape, last_centre, last_turn), side_gaps(pair, shape, centre, turn)
     gap = maximum(minimum(before[0], after[0]), minimum(before[1], after[1]))
     gap = maximum(gap, maximum(minimum(before[2], after[2]), minimum(before[3], after[3])))
@@ -50,16 +50,16 @@ def may_hit(limb: Pointer, pair: Pointer, shape: Pointer, last_turn: Vector, tur
 
 
 @inline
-def pose_at(limb: Pointer, time: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """x, y and angle after a share of the limb's present motion."""
-    body, x, y, angle = limb.body, limb.last_x, limb.last_y, limb.last_angle
+def pose_at(link: Pointer, time: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """x, y and angle after a share of the link's sweep."""
+    body, x, y, angle = link.body, link.last_x, link.last_y, link.last_angle
     return x + time * (body.x - x), y + time * (body.y - y), angle + time * (body.angle - angle)
 
 
 @routine
-def _placed_at(limb: Pointer, pair: Pointer, time: Lanes) -> tuple[Vector, Vector]:
-    x, y, angle = pose_at(limb, time)
-    return placed(pair, (x, y), rotation(angle))
+def _pose_in_piece_frame(link: Pointer, pair: Pointer, time: Lanes) -> tuple[Vector, Vector]:
+    x, y, angle = pose_at(link, time)
+    return in_piece_frame(pair, (x, y), rotation(angle))
 
 
 @inline
@@ -98,7 +98,7 @@ def _closest(pair: Pointer, shape: Pointer, centre: Vector, turn: Vector) -> tup
 @inline
 def _deepest(pair: Pointer, shape: Pointer, axis: _Axis, turn: Vector) -> Vector:
     """The corner of the other shape that is lowest along the axis, in its own frame."""
-    if axis.on_limb:
+    if axis.on_link:
         return _far_corner(pair, times(-1.0, rotated(turn, axis.normal)))
     normal, best = unrotated(turn, axis.normal), 0
     for i in range(1, shape.corners):
@@ -109,23 +109,23 @@ def _deepest(pair: Pointer, shape: Pointer, axis: _Axis, turn: Vector) -> Vector
 
 @inline
 def _height(axis: _Axis, point: Vector, centre: Vector, turn: Vector) -> Lanes:
-    seen = unrotated(turn, minus(point, centre)) if axis.on_limb else plus(centre, rotated(turn, point))
+    seen = unrotated(turn, minus(point, centre)) if axis.on_link else plus(centre, rotated(turn, point))
     return dot(axis.normal, seen) - axis.offset
 
 
 @routine
-def time_of_impact(limb: Pointer, pair: Pointer, shape: Pointer) -> Lanes:
-    """The share of the limb's motion that passes before it hits. It is 1 if it does not, or if they overlap already."""
+def time_of_impact(link: Pointer, pair: Pointer, shape: Pointer) -> Lanes:
+    """The share of the link's motion that passes before it hits. It is 1 if it does not, or if they overlap already."""
     early = 0.0 * pair.length
     never = early + 1.0
     for _ in range(MAX_AXES):
-        first = _placed_at(limb, pair, early)
+        first = _pose_in_piece_frame(link, pair, early)
         distance, axis = _closest(pair, shape, first[0], first[1])
         if distance < TARGET + TOLERANCE:
             return early if distance > 0.0 else never
         late = never
         for _ in range(MAX_POINTS):
-            centre, turn = _placed_at(limb, pair, late)
+            centre, turn = _pose_in_piece_frame(link, pair, late)
             point = _deepest(pair, shape, axis, turn)
             below = _height(axis, point, centre, turn)
             if not below <= TARGET + TOLERANCE:
@@ -139,7 +139,7 @@ def time_of_impact(limb: Pointer, pair: Pointer, shape: Pointer) -> Lanes:
             low, high = early, late
             for step in range(MAX_ROOT_STEPS):  # Bisection and the secant take turns.
                 time = low + (TARGET - above) * (high - low) / (below - above) if step & 1 else 0.5 * (low + high)
-                centre, turn = _placed_at(limb, pair, time)
+                centre, turn = _pose_in_piece_frame(link, pair, time)
                 height = _height(axis, point, centre, turn)
                 if abs(height - TARGET) < TOLERANCE:
                     late = time

@@ -1,4 +1,4 @@
-"""The race as a task: its rewards, its ends and its settings."""
+"""The car as a task: its rewards, its termination and its settings."""
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -8,11 +8,13 @@ from evosoma.math import maximum, where
 from evosoma.simd import FLOAT, Lanes, Mask, Pointer, in_lane, inline, record
 from evosoma.tasks.car.dashboard import SCORES, score_pictures
 from evosoma.tasks.car.raster import CANVAS, SIZE
-from evosoma.tasks.car.road import ROAD, lay, touch
-from evosoma.tasks.car.scene import draw
+from evosoma.tasks.car.render import render
+from evosoma.tasks.car.road import ROAD, reset_road, update_contacts
 from evosoma.tasks.car.track import FIELD, TRACK, draw_track
-from evosoma.tasks.car.vehicle import LANES, TICK, VEHICLE, WIDTH, drive, move, origin, park
+from evosoma.tasks.car.vehicle import VEHICLE, apply_controls, origin, reset_vehicle, step_bodies
 from evosoma.tasks.gymnasium_task import GymnasiumTask
+from evosoma.tasks.physics.bodies import TICK
+from evosoma.tasks.physics.model import LANES, WIDTH
 from evosoma.tasks.task import Kernels, LaneTask, Task
 
 LAP_REWARD = 1000.0  # shared among the tiles
@@ -20,8 +22,8 @@ STEP_COST = 0.1
 LOST_REWARD = -100.0  # for leaving the field
 JUDGE_COST = 180.0  # steps of the twin, brain included, that take as long as one of Gymnasium's
 
-# `age` counts the reset's step too. `paid` is the part of `earned` that rewards have handed out.
-_PROGRESS = ("age", "earned", "paid", "finished", "idle")
+# `age` counts the reset's step too. `rewarded` is the part of `earned` that has been given as reward.
+_PROGRESS = ("age", "earned", "rewarded", "finished", "idle")
 STATE = record(
     car=VEHICLE,
     **dict.fromkeys(_PROGRESS, LANES),
@@ -35,27 +37,27 @@ STATE = record(
 
 @inline
 def reset(state: Pointer, lane: int, track: Pointer) -> None:
-    race = in_lane(state, lane)
-    race.age = race.earned = race.paid = race.finished = race.idle = 0.0
-    lay(state.roads[lane], track)
-    park(race.car, (track.x[1], track.y[1]), track.heading)
+    episode = in_lane(state, lane)
+    episode.age = episode.earned = episode.rewarded = episode.finished = episode.idle = 0.0
+    reset_road(state.roads[lane], track)
+    reset_vehicle(episode.car, (track.x[1], track.y[1]), track.heading)
 
 
 @inline
 def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
-    # As in Box2D, contacts are found before the bodies move, so the tyres feel them a step later still.
-    drive(state.car, action[0], action[1], action[2])
+    # As in Box2D, contacts are found before the bodies move, so they affect the tyres another step later.
+    apply_controls(state.car, action[0], action[1], action[2])
     for lane in range(WIDTH):
         if live[lane]:
-            race, road = in_lane(state, lane), state.roads[lane]
-            race.finished = touch(road, race.car)
-            race.earned = LAP_REWARD * road.visited / road.track.tiles
-    move(state.car, live)
+            episode, road = in_lane(state, lane), state.roads[lane]
+            episode.finished = update_contacts(road, episode.car)
+            episode.earned = LAP_REWARD * road.visited / road.track.tiles
+    step_bodies(state.car, live)
 
     settling = state.age == 0.0
-    reward = state.earned - state.paid - STEP_COST
+    reward = state.earned - state.rewarded - STEP_COST
     state.age += 1.0
-    state.paid = where(settling, 0.0, state.earned)
+    state.rewarded = where(settling, 0.0, state.earned)
     state.idle = where(settling | (reward >= 0.0), 0.0, state.idle + 1.0)
     finished = state.finished > 0.0
     stopped = (state.idle > state.patience) & ~finished
@@ -68,9 +70,9 @@ def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
 
 @inline
 def observe(state: Pointer, lane: int, picture: Pointer) -> None:
-    race = in_lane(state, lane)
-    score = race.earned - STEP_COST * max(race.age - 2.0, 0.0)  # The picture is drawn before its step is charged.
-    draw(state.canvas, state.scores, state.roads[lane], race.car, TICK * race.age, score, picture)
+    episode = in_lane(state, lane)
+    score = episode.earned - STEP_COST * max(episode.age - 2.0, 0.0)  # The picture precedes its step's cost.
+    render(state.canvas, state.scores, state.roads[lane], episode.car, TICK * episode.age, score, picture)
 
 
 class Car(LaneTask):

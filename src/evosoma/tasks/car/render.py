@@ -9,7 +9,7 @@ from evosoma.simd import Lanes, Pointer, any_lane, in_lane, inline, lanes, load,
 from evosoma.simd.pixels import store_pixels
 from evosoma.tasks.car.dashboard import BAR_TOP, add_gauges, write_score
 from evosoma.tasks.car.quads import GROUP, Corners, each, ordinals, rectangle, table
-from evosoma.tasks.car.raster import BAND, PIXEL_HEIGHT, PIXEL_WIDTH, RUNS, SIZE, Paint, add, paint_band, ramp, wipe
+from evosoma.tasks.car.raster import BAND, PIXEL_HEIGHT, PIXEL_WIDTH, RUNS, SIZE, Paint, add, clear, paint_band, ramp
 from evosoma.tasks.car.track import FIELD, HALF_WIDTH, KERB_WIDTH, strip
 from evosoma.tasks.car.vehicle import HULL, WHEEL_HALF_WIDTH, WHEEL_RADIUS, WHEELS, origin
 from evosoma.tasks.physics.plane import Vector, minus, plus, rotated, rotation, unrotated
@@ -27,10 +27,8 @@ DIMMING = 1.01  # levels
 _BACK, _BACK_HALF, _FRONT, _FRONT_HALF = (table(column) for column in zip(*HULL))
 _FRONT[1] = _BACK[0]  # The nose ends under the bumper, and no part may be painted twice.
 _HULL_PARTS = len(HULL)
-_BACK_OUTLINE, _FRONT_OUTLINE = (
-    table(OUTLINE * np.array([1, -1, 0, 0, -1, 1])),
-    table(OUTLINE * np.array([1, -1, 1, 0, 0, 1])),
-)
+_BACK_OUTLINE = table(OUTLINE * np.array([1, -1, 0, 0, -1, 1]))
+_FRONT_OUTLINE = table(OUTLINE * np.array([1, -1, 1, 0, 0, 1]))
 _ODD = table(np.arange(GROUP) % 2)
 _POSES = record(**dict.fromkeys(("x", "y", "angle", "phase"), lanes(GROUP)))
 
@@ -42,20 +40,21 @@ class Camera(NamedTuple):
 
 
 @inline
-def _ahead(zoom: float, x: Lanes, y: Lanes) -> Vector:
-    """The dot of a point in the hull's frame."""
+def _hull_to_window(zoom: float, x: Lanes, y: Lanes) -> Vector:
+    """The window coordinates of a point in the hull's frame."""
     return CAR_X + zoom * x, CAR_Y - zoom * y
 
 
 @inline
-def _dot(camera: Camera, point: Vector) -> Vector:
+def _to_window(camera: Camera, point: Vector) -> Vector:
     x, y = unrotated(camera.turn, minus(point, camera.at))
-    return _ahead(camera.zoom, x, y)
+    return _hull_to_window(camera.zoom, x, y)
 
 
 @inline
-def _dots(camera: Camera, corners: Corners) -> Corners:
-    return _dot(camera, corners[0]), _dot(camera, corners[1]), _dot(camera, corners[2]), _dot(camera, corners[3])
+def _quads_to_window(camera: Camera, corners: Corners) -> Corners:
+    a, b, c, d = corners
+    return _to_window(camera, a), _to_window(camera, b), _to_window(camera, c), _to_window(camera, d)
 
 
 @inline
@@ -63,27 +62,17 @@ def _tyres(camera: Camera, poses: Pointer, back: Lanes, front: Lanes) -> Corners
     """A band across each wheel, between two shares of its radius."""
     at, turn, half = (poses.x, poses.y), rotation(poses.angle), splat(WHEEL_HALF_WIDTH, GROUP)
     a, b, c, d = rectangle(-half, half, WHEEL_RADIUS * back, WHEEL_RADIUS * front)
-    placed = (
-        plus(at, rotated(turn, a)),
-        plus(at, rotated(turn, b)),
-        plus(at, rotated(turn, c)),
-        plus(at, rotated(turn, d)),
-    )
-    return _dots(camera, placed)
+    a, b, c, d = rotated(turn, a), rotated(turn, b), rotated(turn, c), rotated(turn, d)
+    return _quads_to_window(camera, (plus(at, a), plus(at, b), plus(at, c), plus(at, d)))
 
 
 @routine
 def _add_car(canvas: Pointer, camera: Camera, car: Pointer) -> None:
     back, back_half, front, front_half = each(_BACK), each(_BACK_HALF), each(_FRONT), each(_FRONT_HALF)
-    zoom = camera.zoom
-    hull = (
-        _ahead(zoom, -back_half, back),
-        _ahead(zoom, back_half, back),
-        _ahead(zoom, front_half, front),
-        _ahead(zoom, -front_half, front),
-    )
+    a, b = _hull_to_window(camera.zoom, -back_half, back), _hull_to_window(camera.zoom, back_half, back)
+    c, d = _hull_to_window(camera.zoom, front_half, front), _hull_to_window(camera.zoom, -front_half, front)
     growth = each(_BACK_OUTLINE), OUTLINE, each(_FRONT_OUTLINE), OUTLINE
-    add(canvas, hull, growth, Paint(HULL_RED, 0.0, 0.0, 1.0), ordinals() < _HULL_PARTS)
+    add(canvas, (a, b, c, d), growth, Paint(HULL_RED, 0.0, 0.0, 1.0), ordinals() < _HULL_PARTS)
 
     poses = scratch(_POSES, 1)
     poses.x = poses.y = poses.angle = poses.phase = 0.0
@@ -108,11 +97,11 @@ def _add_road(canvas: Pointer, camera: Camera, road: Pointer) -> None:
     for first in range(0, track.tiles, GROUP):
         side = load(track.kerb + first, GROUP)
         if any_lane(side != 0.0):
-            kerbs = _dots(camera, strip(track, first, side * HALF_WIDTH, side * (HALF_WIDTH + KERB_WIDTH)))
+            kerbs = _quads_to_window(camera, strip(track, first, side * HALF_WIDTH, side * (HALF_WIDTH + KERB_WIDTH)))
             white = 255.0 - 255.0 * each(_ODD)
             add(canvas, kerbs, growth, Paint(255.0, white, white, 1.0), side != 0.0)
     for first in range(0, track.tiles, GROUP):
-        tiles = _dots(camera, strip(track, first, -HALF_WIDTH, HALF_WIDTH))
+        tiles = _quads_to_window(camera, strip(track, first, -HALF_WIDTH, HALF_WIDTH))
         grey = GREY + load(road.tint + first, GROUP)
         add(canvas, tiles, growth, Paint(grey, grey, grey, 1.0), ordinals() < track.tiles - first)
 
@@ -127,16 +116,16 @@ def _ground(place: Lanes, slope: Lanes, outline: Lanes) -> tuple[Lanes, Lanes]:
 
 @inline
 def _emit(pixels: Pointer, run: Pointer, grey: Lanes, green: Lanes) -> None:
-    """Write a run of pixels over its background, and wipe it for the next band."""
+    """Write a run of pixels over its background, and clear it for the next band."""
     grey = grey - DIMMING
     red, green, blue = run.red + grey, run.green + (green - DIMMING), run.blue + grey
     store_pixels(pixels, maximum(red, 0.0), maximum(green, 0.0), maximum(blue, 0.0))
-    wipe(run)
+    clear(run)
 
 
 @routine
 def _finish_band(canvas: Pointer, camera: Camera, top: int, picture: Pointer) -> None:
-    """Lay the grass behind a painted band."""
+    """Paint the grass behind a painted band."""
     scale, (cos, sin) = 1 / (2 * PATCH * camera.zoom), camera.turn
     slope_x, slope_y = splat(ramp((cos, sin)) / scale, GROUP), splat(ramp((sin, cos)) / scale, GROUP)
     outline_x, outline_y = 0.5 + SMOOTH_OUTLINE * scale * slope_x, 0.5 + SMOOTH_OUTLINE * scale * slope_y
@@ -148,22 +137,20 @@ def _finish_band(canvas: Pointer, camera: Camera, top: int, picture: Pointer) ->
         for row in range(BAND):
             run = canvas.band[row * RUNS + column]
             (patch_x, field_x), (patch_y, field_y) = _ground(x, slope_x, outline_x), _ground(y, slope_y, outline_y)
-            grass, green = (
-                run.uncovered * field_x * field_y,
-                GRASS_GREEN + (PATCH_GREEN - GRASS_GREEN) * patch_x * patch_y,
-            )
+            grass = run.uncovered * field_x * field_y
+            green = GRASS_GREEN + (PATCH_GREEN - GRASS_GREEN) * patch_x * patch_y
             _emit(picture + 3 * ((top + row) * SIZE + column * GROUP), run, grass * GREY, grass * green)
             x, y = x + down[0], y + down[1]
 
 
 @routine
-def draw(
+def render(
     canvas: Pointer, scores: Pointer, road: Pointer, car: Pointer, time: float, score: float, picture: Pointer
 ) -> None:
-    """One lane's picture, `time` seconds into its race."""
+    """One lane's picture, `time` seconds into its episode."""
     camera = Camera(origin(car.hull), rotation(car.hull.angle), FIRST_ZOOM + (ZOOM - FIRST_ZOOM) * min(time, 1.0))
     for i in range(BAND * RUNS):
-        wipe(canvas.band[i])
+        clear(canvas.band[i])
     canvas.count = 0
     add_gauges(canvas, car)
     write_score(canvas, scores, score)
