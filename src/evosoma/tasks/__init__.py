@@ -11,7 +11,15 @@ TASKS: dict[str, Any] = {
     "zoo": "evosoma.tasks.zoo:Zoo",
 }
 
-TWINS: dict[str, Any] = {}
+TWINS: dict[str, Any] = {
+    "CartPole-v1": "evosoma.tasks.classic.cartpole:CartPole",
+    "Acrobot-v1": "evosoma.tasks.classic.acrobot:Acrobot",
+    "Pendulum-v1": "evosoma.tasks.classic.pendulum:Pendulum",
+    "MountainCar-v0": "evosoma.tasks.classic.mountain_car:MountainCar",
+    "MountainCarContinuous-v0": "evosoma.tasks.classic.mountain_car:MountainCarContinuous",
+    "LunarLander-v3": "evosoma.tasks.lander:Lander",
+    "LunarLanderContinuous-v3": "evosoma.tasks.lander:Lander",
+}
 """For each Gymnasium id that has one, its subclass of `Twin`."""
 
 ENVIRONMENTS = {

@@ -11,9 +11,15 @@ Vector: TypeAlias = tuple[Lanes, Lanes]
 
 
 @inline
+def wrapped(angle: Lanes) -> Lanes:
+    """The same direction, between -π and π."""
+    return angle - 2 * np.pi * nearest(angle * (0.5 / np.pi))
+
+
+@inline
 def rotation(angle: Lanes) -> Vector:
     """Cosine and sine within 1e-6, at half the cost of the two apart: solvers need hundreds a step."""
-    r = angle - 2 * np.pi * nearest(angle * (0.5 / np.pi))
+    r = wrapped(angle)
     s = r * r
     q = s * s  # Pairs of terms side by side (Estrin's scheme), because the solvers wait for the result.
     high = (1.7275694e-09 * s - 2.7089203e-07) * q + (2.4771183e-05 * s - 0.0013887883)
