@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from evosoma.math import where
-from evosoma.simd import Lanes, Pointer, inline, routine
+from evosoma.math import clip, where
+from evosoma.simd import Lanes, Mask, Pointer, any_lane, inline, routine
 from evosoma.tasks.lander.terrain import FIELD_HEIGHT, FIELD_WIDTH, SCALE
 from evosoma.tasks.physics.bodies import TICK, VELOCITY_ITERATIONS, mass_of, set_velocity, velocity, with_impulse
 from evosoma.tasks.physics.contacts import prepare_contacts, solve_contact_velocity
@@ -23,6 +23,7 @@ MAIN_IMPULSE, SIDE_IMPULSE = 13.0, 0.6  # N·s at full power, for each metre of 
 MAIN_OFFSET, SIDE_OFFSET = 4 / SCALE, 12 / SCALE  # m
 SIDE_HEIGHT_X, SIDE_HEIGHT_Y = 17 / SCALE, 14 / SCALE  # m: Gymnasium has another height for each axis of the world
 SCATTER = 1 / SCALE  # m
+FLIGHT_ITERATIONS = 6  # of velocities: with rigid legs and no contact, each cuts the error about a hundredfold
 
 _OUTLINE = np.array([(17, -10), (17, 0), (14, 17), (-14, 17), (-17, 0), (-17, -10)]) / SCALE
 _HULL = Link(_OUTLINE, density=5.0, friction=0.1)
@@ -76,19 +77,44 @@ def fire_engines(hull: Pointer, main: Lanes, side: Lanes, noise: Vector) -> None
     _push(hull, times(-SIDE_IMPULSE * abs(side), offset), minus(plus(offset, height), centre))
 
 
+@inline
+def _skip_iterations(joint: Pointer, rigid: Mask) -> None:
+    """Give a joint the impulses that the remaining iterations would, and zero its masses so that they change nothing.
+
+    In the lanes of `rigid`, each would only add a fixed amount to the motor's impulse, and take it from the limit's.
+    """
+    rise = (VELOCITY_ITERATIONS - FLIGHT_ITERATIONS) * joint.motor_mass * joint.motor_speed
+    motor = where(rigid, clip(joint.motor_impulse + rise, -joint.motor_most, joint.motor_most), joint.motor_impulse)
+    joint.limit_impulse, joint.motor_impulse = joint.limit_impulse + (joint.motor_impulse - motor), motor
+    kept = where(rigid, 0.0, 1.0)
+    joint.mass_xx, joint.mass_xy, joint.mass_yy = kept * joint.mass_xx, kept * joint.mass_xy, kept * joint.mass_yy
+    joint.motor_mass, joint.limit_mass = kept * joint.motor_mass, kept * joint.limit_mass
+
+
 @routine
-def solve_velocity(pack: Pointer) -> None:
+def solve_velocity(pack: Pointer, used: Mask) -> None:
+    """A lander in flight, whose motors press both legs against their limits, needs only the first iterations."""
     hull, right, left, warm = pack.link[HULL], pack.link[RIGHT_LEG], pack.link[LEFT_LEG], TICK > 0
+    right_hip, left_hip = pack.joint[RIGHT_HIP], pack.joint[LEFT_HIP]
     on_hull = prepare_contacts(hull, warm)
     on_right, on_left = prepare_contacts(right, warm), prepare_contacts(left, warm)
     prepare_joints(pack)
+    motor_masses = right_hip.motor_mass, left_hip.motor_mass  # The position solver needs them too.
     vh, vr, vl = velocity(hull.body), velocity(right.body), velocity(left.body)
-    for _ in range(VELOCITY_ITERATIONS):
-        vh, vl = solve_joint_velocity(pack.joint[LEFT_HIP], hull.body, left.body, vh, vl)
+    for n in range(1, VELOCITY_ITERATIONS + 1):
+        vh, vl = solve_joint_velocity(left_hip, hull.body, left.body, vh, vl)
         vl = solve_contact_velocity(left, on_left, vl)
-        vh, vr = solve_joint_velocity(pack.joint[RIGHT_HIP], hull.body, right.body, vh, vr)
+        vh, vr = solve_joint_velocity(right_hip, hull.body, right.body, vh, vr)
         vr = solve_contact_velocity(right, on_right, vr)
         vh = solve_contact_velocity(hull, on_hull, vh)
+        if n == FLIGHT_ITERATIONS:
+            rigid = (right_hip.limit_impulse > 0.0) & (left_hip.limit_impulse < 0.0)
+            rigid &= hull.contacts + right.contacts + left.contacts == 0.0
+            _skip_iterations(right_hip, rigid)
+            _skip_iterations(left_hip, rigid)
+            if not any_lane(used & ~rigid):
+                break
+    right_hip.motor_mass, left_hip.motor_mass = motor_masses
     set_velocity(hull.body, vh)
     set_velocity(right.body, vr)
     set_velocity(left.body, vl)

@@ -8,18 +8,18 @@ from evosoma.simd import Lanes, Pointer, in_lane, inline, routine
 from evosoma.simd.words import lowest_bit
 from evosoma.tasks.physics.model import PACKS, WIDTH
 
-CONTACT_GROUPS = 6
+WORK_GROUPS = 7
 
 
 @inline
-def contact_group(pack: Pointer) -> Lanes:
-    """By the feet's contacts: 0 none, 1 one left, 2 more left, 3 both feet or another link, 4 more right, 5 one."""
+def work_group(pack: Pointer) -> Lanes:
+    """By contacts: 0 and 1 right foot, 2 both or another link, 3 and 4 left, 5 none, 6 none and joints at limits."""
     left, right = pack.link[pack.feet[0]].contacts, pack.link[pack.feet[1]].contacts
-    others = -left - right
-    for i in range(pack.links):
-        others += pack.link[i].contacts
-    alone = where(right > 0.0, where(right > 1.0, 4.0, 5.0), where(left > 1.0, 2.0, left))
-    return where(left * right + others > 0.0, 3.0, alone)
+    others, rigid = pack.link[0].contacts - left - right, pack.joint[0].side != 0.0
+    for j in range(pack.links - 1):
+        others, rigid = others + pack.link[j + 1].contacts, rigid & (pack.joint[j].side != 0.0)
+    alone = where(right > 0.0, where(right > 1.0, 1.0, 0.0), where(left > 1.0, 3.0, where(left > 0.0, 4.0, 5.0)))
+    return where(left * right + others > 0.0, 2.0, where(rigid & (alone == 5.0), 6.0, alone))
 
 
 @inline

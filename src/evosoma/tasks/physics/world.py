@@ -9,7 +9,7 @@ from evosoma.simd import FLOAT, Mask, Pointer, any_lane, bits, from_bits, inline
 from evosoma.simd.narrow import narrow
 from evosoma.tasks.physics.bodies import LINEAR_SLOP, POSITION_ITERATIONS, TICK, integrate_position, velocity
 from evosoma.tasks.physics.broad_phase import update_bounds, update_pairs
-from evosoma.tasks.physics.compaction import CONTACT_GROUPS, contact_group, enqueue, gather, scatter
+from evosoma.tasks.physics.compaction import WORK_GROUPS, enqueue, gather, scatter, work_group
 from evosoma.tasks.physics.contacts import solve_contact_position
 from evosoma.tasks.physics.continuous import begin_sweep, solve_time_of_impact
 from evosoma.tasks.physics.ground import GROUND
@@ -103,23 +103,23 @@ def lanes_of(slots: int, p: int) -> Mask:
 
 
 @inline
-def step_world(world: Pointer, slots: int, gravity: float, solve_velocity: Callable[[Pointer], None]) -> int:
+def step_world(world: Pointer, slots: int, gravity: float, solve_velocity: Callable[..., None]) -> int:
     """Step a set of slots under a downward `gravity` in m/s², and give the set of those that have fallen asleep.
 
-    `solve_velocity(pack)` prepares the contacts and joints, and runs the velocity iterations. Each model has its own,
-    because only code that names every link can keep their velocities in registers.
+    `solve_velocity(pack, used)` prepares the contacts and joints, and iterates on the lanes in use. Each model has its
+    own, because only code that names every link can keep their velocities in registers.
     """
     spare, world.queued, asleep = world.pack[PACKS], 0, 0
     for p in range(world.packs):
         if any_lane(lanes_of(slots, p)):
             _collide(world.pack[p], lanes_of(slots, p), gravity)
 
-    for group in range(CONTACT_GROUPS):
+    for group in range(WORK_GROUPS):
         for p in range(world.packs):
-            enqueue(world, p, bits(lanes_of(slots, p) & (contact_group(world.pack[p]) == group)))
+            enqueue(world, p, bits(lanes_of(slots, p) & (work_group(world.pack[p]) == group)))
     for first in range(0, world.queued, WIDTH):
         count = gather(world, first)
-        solve_velocity(spare)
+        solve_velocity(spare, lanes_of((1 << count) - 1, 0))
         scatter(world, first, count)
 
     world.queued = 0
@@ -133,7 +133,7 @@ def step_world(world: Pointer, slots: int, gravity: float, solve_velocity: Calla
             enqueue(world, p, bits(pack.solved == 0.0))
     for first in range(0, world.queued, WIDTH):
         count = gather(world, first)
-        _solve_position(spare, from_bits((1 << count) - 1, WIDTH), POSITION_ITERATIONS - ITERATIONS_IN_PLACE)
+        _solve_position(spare, lanes_of((1 << count) - 1, 0), POSITION_ITERATIONS - ITERATIONS_IN_PLACE)
         scatter(world, first, count)
 
     for p in range(world.packs):

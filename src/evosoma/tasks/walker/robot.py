@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evosoma.simd import Pointer, routine
+from evosoma.simd import Mask, Pointer, routine
 from evosoma.tasks.physics.bodies import TICK, VELOCITY_ITERATIONS, mass_of, set_velocity, velocity
 from evosoma.tasks.physics.contacts import prepare_contacts, solve_contact_velocity
 from evosoma.tasks.physics.joints import solve_joint_velocity
@@ -40,7 +40,7 @@ SPAWN = (
 
 
 @routine
-def solve_velocity(pack: Pointer) -> None:
+def solve_velocity(pack: Pointer, used: Mask) -> None:
     link, joint, warm = pack.link, pack.joint, TICK > 0
     hull, left_thigh, left_shin = link[HULL], link[LEFT_THIGH], link[LEFT_SHIN]
     right_thigh, right_shin = link[RIGHT_THIGH], link[RIGHT_SHIN]
