@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from zoo_scores import LONGER, long_lives
 
 import evosoma
-from evosoma.looks import BLUE, GREEN, GREY, INK, ORANGE, PAPER, PURPLE, RULE, SKY, VERMILION
+from evosoma.common.palette import BLUE, GREEN, GREY, INK, ORANGE, PAPER, PURPLE, RULE, SKY, VERMILION
 from evosoma.reports.charts import WIDTH, legend_below, panels, styled
 from evosoma.reports.wiring import wiring
 from evosoma.rollout.recording import Episode, record_life

@@ -8,7 +8,7 @@ from pathlib import Path
 from evosoma.brains import BRAINS
 from evosoma.runs.experiment import Judging, Limits, Outline, Training, Validation
 from evosoma.search import SEARCHES
-from evosoma.settings import look_up
+from evosoma.common.settings import look_up
 from evosoma.studies.plan import Grid
 from evosoma.tasks import TASKS
 from evosoma.tasks.gymnasium_task import GymnasiumTask

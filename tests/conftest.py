@@ -4,7 +4,7 @@ import gymnasium
 import pytest
 from hypothesis import settings
 
-from evosoma import plugins
+from evosoma.common import plugins
 from evosoma.brains import BRAINS
 from evosoma.brains.rules import RULES
 from evosoma.search import SEARCHES

@@ -14,7 +14,7 @@ from evosoma import math as m
 from evosoma.brains import BRAINS
 from evosoma.runs.agent import pretrained
 from evosoma.runs.evaluation import stage_for
-from evosoma.seeds import Purpose, episode_seeds
+from evosoma.common.seeds import Purpose, episode_seeds
 from evosoma.videos.scenes import scene_of
 
 NETWORKS = [name for name, home in BRAINS.items() if ".network." in home and not home.endswith("Custom")]

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageColor, ImageSequence
 
 import evosoma
-from evosoma.looks import BLUE, VERMILION
+from evosoma.common.palette import BLUE, VERMILION
 from evosoma.rollout.recording import record_life
 from evosoma.videos.canvas import HEADER, MARGIN, Box
 from evosoma.videos.neurons import NeuronPanel

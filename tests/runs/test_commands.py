@@ -11,7 +11,7 @@ from support import ENVIRONMENT, TINY, command, flags, log, results
 import evosoma
 from evosoma.runs.experiment import Experiment, Training
 from evosoma.runs.recipes import complete
-from evosoma.seeds import Purpose, episode_seeds
+from evosoma.common.seeds import Purpose, episode_seeds
 
 pytestmark = pytest.mark.usefixtures("workplace")
 

@@ -15,7 +15,7 @@ from support import ENVIRONMENT, ROOT, flags, genome, launch, log, refusal, resu
 import evosoma
 from evosoma.rollout.player import Batch
 from evosoma.rollout.workers import player_for
-from evosoma.seeds import Purpose, episode_seeds
+from evosoma.common.seeds import Purpose, episode_seeds
 
 SMALL = {"brain.hidden": [16, 8], "search.population": 16, "validation.episodes": 4, "task.steps": 20}
 

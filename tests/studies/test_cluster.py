@@ -13,7 +13,7 @@ import tomli_w
 from support import ENVIRONMENT, ROOT, TINY, genome, log, refusal, results, wait_until
 
 import evosoma
-from evosoma.plugins import import_modules
+from evosoma.common.plugins import import_modules
 from evosoma.rollout import cluster as cluster_module
 
 pytestmark = [pytest.mark.usefixtures("workplace"), pytest.mark.xdist_group("cluster")]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from twins.against_gymnasium import CLASSIC
 
-from evosoma.settings import look_up
+from evosoma.common.settings import look_up
 from evosoma.simd import allocate, kernel, view
 from evosoma.tasks import TWINS
 from evosoma.tasks.environments import LaneEnv, LaneVectorEnv

@@ -3,16 +3,16 @@
 from typing import Any
 
 BRAINS: dict[str, Any] = {
-    "recurrent": "evosoma.brains.network.designs:Recurrent",
-    "simple": "evosoma.brains.network.designs:Simple",
-    "small": "evosoma.brains.network.designs:Small",
-    "same": "evosoma.brains.network.designs:Same",
-    "aware": "evosoma.brains.network.designs:Aware",
-    "joint": "evosoma.brains.network.designs:Joint",
-    "masked": "evosoma.brains.network.designs:Masked",
-    "hebbian": "evosoma.brains.network.designs:Hebbian",
-    "hebbian-neuron": "evosoma.brains.network.designs:HebbianByNeuron",
-    "reservoir": "evosoma.brains.network.designs:Reservoir",
-    "shared": "evosoma.brains.network.designs:Shared",
-    "spiking": "evosoma.brains.spiking:Spiking",
+    "recurrent": "evosoma.brains.network.configs:Recurrent",
+    "simple": "evosoma.brains.network.configs:Simple",
+    "small": "evosoma.brains.network.configs:Small",
+    "same": "evosoma.brains.network.configs:Same",
+    "aware": "evosoma.brains.network.configs:Aware",
+    "joint": "evosoma.brains.network.configs:Joint",
+    "masked": "evosoma.brains.network.configs:Masked",
+    "hebbian": "evosoma.brains.network.configs:Hebbian",
+    "hebbian-neuron": "evosoma.brains.network.configs:HebbianByNeuron",
+    "reservoir": "evosoma.brains.network.configs:Reservoir",
+    "shared": "evosoma.brains.network.configs:Shared",
+    "spiking": "evosoma.brains.spiking.config:Spiking",
 }

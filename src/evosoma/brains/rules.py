@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from evosoma.brains import BRAINS
+from evosoma.common import plugins
+from evosoma.common.settings import MAX_NOISE
+from evosoma.common.usercode import explain, origin
 from evosoma.errors import InputError
 from evosoma.math import tanh
 from evosoma.simd import Lanes
-from evosoma.usercode import explain, origin
 
 Genes = Sequence[Lanes]
 CONTEXT = ("reward", "activity")
@@ -27,26 +29,30 @@ class Rule:
     context: tuple[str, ...]
     gains: tuple[int, ...]
     drive: tuple[int, ...]
+    noise: int
 
     def __call__(self, genes: Genes, x: Any, states: Sequence[Any], **context: Any) -> tuple[Any, tuple[Any, ...]]:
         """The output and the next states, outside compiled code: for arrays and for symbols."""
-        result = self.function(tuple(genes), x, *states, *(context.get(name, 0.0) for name in self.context))
+        noise = [tuple(context.get("noise") or [0 * x] * self.noise)] if self.noise else []
+        result = self.function(tuple(genes), x, *states, *(context.get(name, 0.0) for name in self.context), *noise)
         output, *following = result if isinstance(result, tuple) else (result,)
         return output, tuple(following)
 
 
 def rule(
-    *, genes: int, name: str | None = None, gains: Sequence[int] = (0,), drive: Sequence[int] = ()
+    *, genes: int, name: str | None = None, gains: Sequence[int] = (0,), drive: Sequence[int] = (), noise: int = 0
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Make `function(genes, x, *states) -> (output, *next_states)` a neuron rule, and a brain of the same name.
 
     Last parameters named `reward` or `activity` get the last step's reward and the layer's last mean output.
     `gains` are the genes that multiply x: the default recipe scales them by fan-in, and starts the first above zero.
     `drive` are the genes inside the output's tanh: halving them makes it a sigmoid, for actions from 0 to 1.
+    With `noise`, the very last parameter gets a tuple of that many standard normal values for each neuron and step.
     """
 
     def register(function: Callable[..., Any]) -> Callable[..., Any]:
         key, parameters = name or function.__name__, list(inspect.signature(function).parameters)
+        parameters = parameters[:-1] if noise else parameters
         place = f'rule "{key}" {origin(function)}'
         context = tuple(parameter for parameter in parameters if parameter in CONTEXT)
         states = len(parameters) - 2 - len(context)
@@ -57,11 +63,16 @@ def rule(
             raise InputError(f"{place}: its parameters must be genes, x, any states, and then reward or activity")
         if not 1 <= genes <= MAX_RULE_GENES or not all(0 <= index < genes for index in (*gains, *drive)):
             raise InputError(f"{place}: genes must be 1 to {MAX_RULE_GENES}, and gains and drive must count from 0")
-        made = Rule(function, genes, states, context, tuple(gains), tuple(drive))
+        if not 0 <= noise <= MAX_NOISE:
+            raise InputError(f"{place}: noise must be 0 to {MAX_NOISE}")
+        made = Rule(function, genes, states, context, tuple(gains), tuple(drive), noise)
         _try_out(made, place)
-        RULES[key] = made
-        if not built_in:
-            BRAINS[key] = "evosoma.brains.network.designs:Custom"
+        if built_in:
+            RULES[key] = made
+        else:
+            plugins.add(
+                key, {f"{__name__}:RULES": made, "evosoma.brains:BRAINS": "evosoma.brains.network.configs:Custom"}
+            )
         return function
 
     return register

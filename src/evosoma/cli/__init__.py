@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import functools
 import gc
+import signal
 import sys
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -48,7 +49,7 @@ def _reporting(command: Callable[..., str]) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         try:
             with contextlib.redirect_stdout(sys.stderr):
-                from evosoma.plugins import import_modules
+                from evosoma.common.plugins import import_modules
 
                 import_modules(arguments["imports"] or [])
                 results = command(**arguments)
@@ -69,4 +70,6 @@ for _name, _command in COMMANDS.items():
 
 def main() -> None:
     atexit.register(gc.freeze)  # Collecting Numba's objects would hold up the exit for a third of a second.
+    if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:  # It ends a command as Ctrl-C does.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     app(prog_name="evosoma")

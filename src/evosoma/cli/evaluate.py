@@ -6,6 +6,7 @@ from typer import Option
 
 import evosoma
 from evosoma.cli import options
+from evosoma.common.figures import with_error
 
 
 def _worded(value: Any) -> str:
@@ -19,10 +20,11 @@ def evaluate(
     episodes: Annotated[int, Option(help="Fresh episodes to play.")] = 100,
     seed: Annotated[int, Option(help="Chooses the episodes. None of them was in training or validation.")] = 0,
     twin: Annotated[bool, Option("--twin", help="Play the compiled twin, and not real Gymnasium.")] = False,
-    control: Annotated[str | None, Option(help="For the zoo: no-stdp, no-feedback or another control.")] = None,
+    control: Annotated[str | None, Option(help="Play without a sense or without learning, such as no-stdp.")] = None,
     validation: Annotated[bool, Option("--validation", help="Play the episodes that chose it again.")] = False,
     changes: options.Changes = None,
     workers: options.WorkerCount = None,
+    accept_edits: options.AcceptEdits = False,
     imports: options.Imports = None,
     as_json: options.AsJson = False,
 ) -> str:
@@ -36,10 +38,14 @@ def evaluate(
         validation=validation,
         settings=options.parsed(changes),
         workers=workers,
+        accept_edits=accept_edits,
     )
     if as_json:
         return options.to_json(
             {key: value for key, value in vars(result).items() if key != "findings"} | result.findings
         )
-    summary = f"{result.mean:.1f} +- {result.std:.1f} over {len(result.returns):,} episodes of {result.judge}"
+    summary = (
+        f"{with_error(result.mean, result.std)} over {len(result.returns):,} episodes of {result.judge}, "
+        f"standard error {result.error:.2g}{options.cut_note(result)}"
+    )
     return "\n".join([summary, *(f"{key}: {_worded(value)}" for key, value in result.findings.items())])

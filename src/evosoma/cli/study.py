@@ -23,8 +23,9 @@ def study(
     from evosoma.studies.tables import as_text
 
     done = evosoma.study(source, out=out, workers=workers, cluster=cluster)
+    differences = [each._asdict() | dict(zip(("mean", "low", "high"), each.mean)) for each in done.differences]
     return (
-        options.to_json({"study": done.path, "rows": [row.plain() for row in done.rows]})
+        options.to_json({"study": done.path, "rows": [row.plain() for row in done.rows], "differences": differences})
         if as_json
         else as_text(done.rows)
     )

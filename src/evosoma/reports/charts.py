@@ -14,7 +14,7 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from evosoma.looks import GREY, INK, RULE, TINT
+from evosoma.common.palette import GREY, INK, RULE, TINT
 from evosoma.runs.files import replacing
 
 WIDTH = 10.0  # inches

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from evosoma.looks import BLUE, GREY, INK, SERIES, VERMILION
+from evosoma.common.palette import BLUE, GREY, INK, SERIES, VERMILION
 from evosoma.reports.charts import Chart, legend_below, panels, wrapped
 from evosoma.reports.groups import Group
 from evosoma.reports.published import published

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from evosoma.reports.sources import StoredRun, printable
-from evosoma.studies.plan import dotted
+from evosoma.runs.recipes import dotted
 
 MOST_SETTINGS = 2  # in a label
 

@@ -1,26 +1,30 @@
 """Choose the figures for each task, and put the page together."""
 
+import html
 import os
+import pkgutil
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
-import numpy as np
 
-from evosoma.brains.network.network import Network
-from evosoma.brains.spiking import SpikingBrain
+from evosoma.common.outputs import destination, slug
+from evosoma.common.settings import look_up
 from evosoma.errors import InputError
-from evosoma.outputs import destination, slug
-from evosoma.reports import activations, curves, results, shapes, wiring, zoo
+from evosoma.reports import curves, results
 from evosoma.reports.charts import Chart, styled
 from evosoma.reports.groups import Group, by_task
 from evosoma.reports.sources import Sources, names_of, printable, read
-from evosoma.runs.files import about, replacing, writing
+from evosoma.reports.sweeps import sweeps
+from evosoma.runs.files import replacing, writing
+from evosoma.tasks import TASKS
 from evosoma.version import __version__
 
 Location = str | os.PathLike[str]
+_SIGNATURE = b"Made by evosoma"
 OPEN_FIGURES = 8  # of a task; later ones start folded
 
 
@@ -34,6 +38,11 @@ class Report:
     def __fspath__(self) -> str:
         return str(self.path)
 
+    def _repr_html_(self) -> str:
+        """A notebook shows it."""
+        page = html.escape(self.path.read_text("utf-8"))
+        return f'<iframe sandbox srcdoc="{page}" style="width: 100%; height: 80vh; border: 0"></iframe>'
+
 
 class _Shown(NamedTuple):
     title: str
@@ -42,41 +51,26 @@ class _Shown(NamedTuple):
     png: str
 
 
-def _neuron_charts(groups: list[Group]) -> Iterator[Chart]:
-    counts, grids = {}, []
-    for group in groups:
-        best = group.best
-        if best and best.agent and isinstance(best.agent.brain, Network):
-            layers = {run: shapes.curves(run.agent) for run in group.runs if run.agent}
-            by_layer = [[list(layer.counts().values()) for layer in each] for each in layers.values()]
-            counts[group.label] = np.sum(by_layer, axis=1)
-            if best.agent.design.rule != "plain":  # Its curves are all one tanh, shifted.
-                grids.append((group.label, best.name, layers[best]))
-    if counts:
-        yield activations.diversity(counts)
-    yield from (activations.activations(*grid) for grid in grids)
-
-
-def _zoo_charts(group: Group, sources: Sources) -> Iterator[Chart]:
-    if any("movers" in run.log for run in group.runs):
-        yield zoo.generations(group)
-    best = group.best
-    if best and best.agent and isinstance(best.agent.brain, SpikingBrain):
-        with sources.noting(), about(best.name):
-            yield zoo.arena(group)
-            if projections := best.agent.brain.wiring(best.agent.genome):
-                yield zoo.weights(group.label, best.name, best.agent)
-                yield wiring.wiring(group.label, best.name, best.agent.brain, projections)
-
-
 def _charts(groups: list[Group], sources: Sources) -> Iterator[Chart]:
+    """Those of every task, and then those that the task and the brains name."""
     if logged := [group for group in groups if any(len(run.log["generation"]) for run in group.runs)]:
         yield curves.training(logged)
     if len(logged) > 1:
         yield curves.comparison(logged)
-    yield from _neuron_charts(groups)
+    for name, rows in sources.studies:
+        yield from sweeps(name, [row for row in rows if printable(row.task) == groups[0].task])
+    views: dict[str | None, list[Group]] = defaultdict(list)
     for group in groups:
-        yield from _zoo_charts(group, sources)
+        views[look_up("task", TASKS, group.task).charts if group.task in TASKS else None].append(group)
+        views[group.best.agent.config.charts if group.best and group.best.agent else None].append(group)
+    for view, shown in views.items():
+        yield from pkgutil.resolve_name(view)(shown, sources) if view else ()
+
+
+def _default_page(paths: list[Path]) -> Path | None:
+    """report.html in the one folder, unless that is a file of the user's."""
+    page = paths[0] / "report.html"
+    return page if len(paths) == 1 and (not page.exists() or _SIGNATURE in page.read_bytes()) else None
 
 
 def _saved(tasks: dict[str, list[Group]], sources: Sources, folder: Path) -> tuple[dict[str, list[_Shown]], list[Path]]:
@@ -98,12 +92,12 @@ def report(*folders: Location | list[Location], out: Location | None = None) -> 
     if not (paths := [Path(folder).expanduser() for folder in given]):
         raise InputError("there is nothing to report on; give the folder of a run or a study")
     sources = read(paths)
-    path = destination(paths[0] / "report.html" if out is None and len(paths) == 1 else out, "report", [".html"])
+    path = destination(_default_page(paths) if out is None else out, "report", [".html"])
     tasks, folder = by_task(sources.runs), path.with_name(f"{path.stem}-figures")
     groups = [group for each in tasks.values() for group in each]
     with styled():
         sections, figures = _saved(tasks, sources, folder)
-    studies = [results.study(name, rows) for name, rows in sources.studies if rows]
+    studies = [table for name, rows in sources.studies for table in results.study(name, rows)]
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True, trim_blocks=True)
     page = templates.get_template("page.html").render(
         title=", ".join(names_of(paths)[:3]) + f" and {len(paths) - 3:,} more" * (len(paths) > 3),

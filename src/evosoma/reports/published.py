@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from evosoma.errors import InputError
 from evosoma.reports.groups import Group
-from evosoma.runs.experiment import task_from
+from evosoma.tasks.choice import task_from
 
 
 class Published(NamedTuple):

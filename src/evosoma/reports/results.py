@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evosoma.common.figures import rounded
 from evosoma.reports.groups import Group
 from evosoma.reports.published import published
 from evosoma.reports.sources import StoredRun
@@ -22,7 +23,7 @@ class Table(NamedTuple):
 
 
 def _score(value: float) -> str:
-    return NOTHING if math.isnan(value) else f"{value:,.{2 if abs(value) < 10 else 1}f}"
+    return NOTHING if math.isnan(value) else rounded(value)
 
 
 def _scores(values: Iterable[float]) -> str:
@@ -64,10 +65,16 @@ def results(groups: list[Group]) -> Table:
     return _table("Results", caption, records)
 
 
-def study(name: str, rows: list[tables.Row]) -> Table:
-    headings, *lines = tables.grid(rows)
-    caption = "On fresh episodes. Brackets hold 95% bootstrap intervals over the seeds; IQM is the interquartile mean."
-    return Table(f"The study {name}", caption, headings, lines)
+def study(name: str, rows: list[tables.Row]) -> list[Table]:
+    titles = f"The study {name}", f"Differences between brains in {name}"
+    captions = (
+        "On fresh episodes. Brackets hold 95% bootstrap intervals over the seeds; IQM is the interquartile mean.",
+        "Of the mean scores, with the seeds of each brain resampled apart.",
+    )
+    return [
+        Table(title, caption, lines[0], lines[1:])
+        for title, caption, lines in zip(titles, captions, tables.grids(rows))
+    ]
 
 
 def _total(run: StoredRun, column: str) -> str:

@@ -1,8 +1,6 @@
 """Read runs and studies without taking their locks. What is missing or damaged becomes a note, not an error."""
 
 import contextlib
-import csv
-import json
 import math
 import os
 from collections.abc import Iterable, Iterator
@@ -12,16 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from evosoma.arrays import Arrays
+from evosoma.common.arrays import Arrays
+from evosoma.common.settings import validated
 from evosoma.errors import InputError
 from evosoma.runs.agent import CHAMPION, Agent, load
-from evosoma.runs.experiment import Outline
-from evosoma.runs.files import about, read_archive, read_toml
-from evosoma.runs.folder import CHECKPOINT, EXPERIMENT, LOG
-from evosoma.settings import validated
+from evosoma.runs.files import about, read_archive, read_experiment
+from evosoma.runs.folder import CHECKPOINT, EXPERIMENT
+from evosoma.runs.log import read_log
+from evosoma.runs.outline import Outline
 from evosoma.studies import tables
+from evosoma.studies.folder import STUDY, read_study
 from evosoma.studies.plan import cells
-from evosoma.studies.running import STUDY
+from evosoma.studies.results import current_result, unlike
 
 DEPTH = 2  # a folder of studies of runs
 
@@ -70,16 +70,17 @@ class Sources:
             self.notes.append(printable(error))
 
     def add_study(self, path: Path, name: str) -> None:
-        table = read_toml(path / STUDY)
+        table = read_study(path / STUDY)
         with about(path / STUDY):
             plan = cells(table)
         if waiting := sum(not tables.result(cell, seed, path) for cell in plan for seed in cell.seeds):
             total = sum(len(cell.seeds) for cell in plan)
             self.notes.append(f"{name}: {waiting:,} of its {total:,} runs have no result yet.")
+        self.notes += [printable(problem) for cell in plan if (problem := unlike(cell, path))]
         self.studies.append((name, tables.rows(plan, path)))
 
     def add_run(self, path: Path, name: str) -> None:
-        run = StoredRun(name, _outline(path), _log(path / LOG), None, _measures(path / tables.RESULT))
+        run = StoredRun(name, _outline(path), read_log(path), None, (current_result(path) or {}).get("measures", {}))
         self.runs.append(run)
         if not len(run.log["generation"]):
             self.notes.append(f"{run.name}: it has logged no generation yet.")
@@ -127,7 +128,7 @@ def _stores(folder: Path, depth: int) -> Iterator[Path]:
 def _outline(path: Path) -> Outline:
     """A run that was killed as it began has its settings only in its checkpoint."""
     try:
-        table: Any = read_toml(path / EXPERIMENT)
+        table: Any = {key: value for key, value in read_experiment(path / EXPERIMENT).items() if key != "format"}
         with about(path / EXPERIMENT):
             return validated(Outline, table)
     except InputError:
@@ -136,29 +137,3 @@ def _outline(path: Path) -> Outline:
     table = read_archive(path / CHECKPOINT, "checkpoint", "copy the run again")[0].get("experiment")
     with about(path / CHECKPOINT):
         return validated(Outline, table)
-
-
-def _number(text: Any) -> float:
-    try:
-        return value if math.isfinite(value := float(text or "nan")) else math.nan
-    except (ValueError, TypeError):
-        return math.nan
-
-
-def _log(path: Path) -> Arrays:
-    """Only whole lines count: the last may be half written, and a crash may leave zero bytes."""
-    lines: list[list[str]] = []
-    with contextlib.suppress(FileNotFoundError, csv.Error):
-        text = path.read_text("utf-8-sig", "replace")
-        lines.extend(csv.reader(line for line in text.split("\n")[:-1] if "\0" not in line))
-    names = lines[0] if lines and lines[0][:1] == ["generation"] else ["generation"]
-    rows = (line for line in lines[1:] if len(line) == len(names) and line[0].isdecimal())
-    columns = list(zip(*rows)) or [()] * len(names)
-    return {name: np.array(list(map(_number, column))) for name, column in zip(names, columns) if name != "search"}
-
-
-def _measures(path: Path) -> dict[str, float]:
-    try:
-        return {name: float(value) for name, value in json.loads(path.read_bytes())["measures"].items()}
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        return {}

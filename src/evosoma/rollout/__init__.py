@@ -1,7 +1,1 @@
-"""Where a brain meets a task: players, and the threads, processes or cluster that run them."""
-
-PLAYERS = {
-    "lanes": "evosoma.rollout.lanes:LanePlayer",
-    "life": "evosoma.rollout.life:LifePlayer",
-    "gymnasium": "evosoma.rollout.bridge:GymnasiumPlayer",
-}
+"""Where a brain meets a task, and the threads, processes or cluster that play their episodes."""

@@ -16,9 +16,9 @@ from typing import Any
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
+from evosoma.common.usercode import innermost
+from evosoma.common.watchdog import Watchdog, suspend
 from evosoma.errors import EvosomaError
-from evosoma.rollout.watchdog import Watchdog, suspend
-from evosoma.usercode import innermost
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _QUIET = {"PYGAME_HIDE_SUPPORT_PROMPT": "1"}

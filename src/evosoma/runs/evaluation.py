@@ -1,5 +1,7 @@
-"""Score an agent on episodes that neither trained nor chose it."""
+"""Score or record an agent on episodes that neither trained nor chose it."""
 
+import contextlib
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,56 +10,88 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from evosoma.errors import InputError, suggestion
-from evosoma.rollout.player import Batch
-from evosoma.rollout.probe import installed_judge, spaces_of
-from evosoma.rollout.workers import Workers, player_for
+from evosoma.common.arrays import Arrays
+from evosoma.common.flat import Actions, Flat
+from evosoma.common.plugins import naming_imports
+from evosoma.common.seeds import Purpose, episode_seeds
+from evosoma.common.settings import MAX_EPISODES, MAX_SEED, Settings, validated
+from evosoma.errors import InputError
+from evosoma.rollout.discovery import installed_judge, spaces_of
+from evosoma.rollout.recording import record_episode
+from evosoma.rollout.rollout import Batch, Outcome, Rollout
+from evosoma.rollout.workers import Workers
+from evosoma.runs import code
 from evosoma.runs.agent import Agent, load
-from evosoma.runs.experiment import needed_imports, task_from
 from evosoma.runs.recipes import changed
-from evosoma.runs.spaces import describe
-from evosoma.seeds import Purpose, episode_seeds
-from evosoma.settings import MAX_EPISODES, MAX_SEED, Settings, validated
+from evosoma.tasks.choice import task_from
 from evosoma.tasks.task import Task
 
+AgentSource = str | os.PathLike[str] | Agent
 
-class _Request(Settings, strict=False):
-    episodes: int = Field(ge=1, le=MAX_EPISODES)
-    seed: int = Field(ge=0, le=MAX_SEED)
+
+class Request(Settings, strict=False):
+    episodes: int = Field(1, ge=1, le=MAX_EPISODES)
+    seed: int = Field(0, ge=0, le=MAX_SEED)
+    steps: int | None = Field(None, ge=1, le=MAX_SEED)
 
 
 @dataclass(frozen=True)
 class Evaluation:
     mean: float
     std: float
+    error: float
+    """The standard error of the mean."""
     returns: list[float]
     judge: str
     """The task or Gymnasium environment that gave the scores."""
+    cut: int
+    """Episodes that the environment had not ended when evosoma did."""
+    metrics: dict[str, list[float]]
+    """For each episode: its steps, and what the task and the brain measure."""
     findings: dict[str, Any]
-    """What else the task measures: for the zoo, the arena `before` and `after` life."""
+    """What else the task reports."""
+
+    @classmethod
+    def of(cls, rollout: Rollout, outcome: Outcome, limit: int | None = None) -> "Evaluation":
+        returns, limit = outcome["returns"], limit or rollout.task.backstop()
+        error = float(returns.std(ddof=1)) / math.sqrt(len(returns)) if len(returns) > 1 else math.nan
+        metrics = {name: values.tolist() for name, values in rollout.metrics(outcome).items()}
+        cut = int(np.count_nonzero(outcome["steps"] >= (limit or math.inf)))
+        spread = float(returns.mean()), float(returns.std()), error
+        return cls(*spread, returns.tolist(), rollout.task.label, cut, metrics, rollout.findings(outcome))
 
 
-def stage_for(agent: Agent, settings: Mapping[str, Any] | None, otherwise: str, *, twin: bool, here: bool) -> Task:
+def _layout(flat: Flat) -> list[object]:
+    return [[(leaf.path, leaf.space.shape) for leaf in flat.leaves], flat.choices().tolist()]
+
+
+def evaluation_task(
+    agent: Agent,
+    settings: Mapping[str, Any] | None,
+    workers: Workers,
+    otherwise: str | None,
+    accept_edits: bool = False,
+) -> Task:
     """The task that an agent is scored or shown in: the real one, where its own is a twin.
 
-    Unless it is to be played `here`, no outside environment is made in this process. `otherwise` tells a user who
-    lacks the real one how to do without.
+    `otherwise` tells a user who lacks the real one how to do without. If it is None, the twin is used.
     """
     if wrong := [key for key in settings or {} if not key.startswith("task.")]:
         raise InputError(f'cannot set "{wrong[0]}": only task settings can change for an agent that is trained')
-    try:
+    with naming_imports(agent.experiment.get("imports")):
         task = task_from(changed({"task": agent.experiment["task"]}, settings or {})["task"])
-        judge = None if twin else installed_judge(task, otherwise)
-        fits = list(map(describe, task.spaces() if here else spaces_of(task))) == list(map(describe, agent.spaces))
-        if not fits or task.player not in agent.design.players:
-            raise InputError(f'"{task.name}" has other observations or actions than the agent was trained with')
-    except InputError as error:
-        raise InputError(f"{error}{needed_imports(agent.experiment.get('imports'))}") from None
+        judge = installed_judge(task, workers, otherwise) if otherwise else None
+        observations, actions = spaces_of(task, workers)
+    code.check(agent.code, code.of_task(task), accept_edits)
+    acted, own = Actions(actions), agent.brain.decoder.flat
+    same = _layout(Flat(observations)) == _layout(agent.brain.encoder.flat) and _layout(acted) == _layout(own)
+    if not (same and np.allclose([acted.low, acted.high], [own.low, own.high])):
+        raise InputError(f'"{task.name}" has other observations or actions than the agent was trained with')
     return judge or task
 
 
 def evaluate(
-    agent: str | os.PathLike[str] | Agent,
+    agent: AgentSource,
     *,
     episodes: int = 100,
     seed: int = 0,
@@ -65,23 +99,42 @@ def evaluate(
     control: str | None = None,
     validation: bool = False,
     settings: Mapping[str, Any] | None = None,
-    workers: int | None = None,
+    workers: int | Workers | None = None,
+    accept_edits: bool = False,
 ) -> Evaluation:
     """As `evosoma evaluate`. With `validation`, it plays the episodes that chose the agent again."""
-    request, agent = validated(_Request, {"episodes": episodes, "seed": seed}), load(agent)
-    twin = twin or (validation and agent.score.judge == agent.task.name)
-    task = stage_for(agent, settings, "evaluate with --twin", twin=twin, here=False)
-    seeds = episode_seeds(request.seed, Purpose.TEST, request.episodes)
-    if validation:
-        purpose = Purpose.VALIDATION if task.name == agent.task.name else Purpose.JUDGING
-        count = validated(_Request, {"episodes": agent.score.episodes, "seed": 0}).episodes
-        seeds = episode_seeds(agent.experiment.get("seed", 0), purpose, count)
-    with Workers(workers) as pool:
-        player = player_for(task, agent.brain)
-        if control is not None and control not in player.controls:
-            raise InputError(f'"{task.name}" has no control "{control}"; {suggestion(control, player.controls)}')
-        outcome = pool.play(player, Batch(agent.genome[None], np.zeros(len(seeds), np.int64), seeds, control=control))
-    returns = outcome["returns"]
-    return Evaluation(
-        float(returns.mean()), float(returns.std()), returns.tolist(), task.name, player.findings(outcome)
-    )
+    request, agent = validated(Request, {"episodes": episodes, "seed": seed}), load(agent, accept_edits)
+    with contextlib.nullcontext(workers) if isinstance(workers, Workers) else Workers(workers) as pool:
+        with naming_imports(agent.experiment.get("imports")):
+            twin = twin or (validation and agent.score.judge == agent.task.label)
+        task = evaluation_task(agent, settings, pool, None if twin else "evaluate with --twin", accept_edits)
+        seeds, limit = episode_seeds(request.seed, Purpose.TEST, request.episodes), None
+        if validation:
+            purpose = Purpose.VALIDATION if task.label == agent.task.label else Purpose.JUDGING
+            count, limit = validated(Request, {"episodes": agent.score.episodes}).episodes, task.training_limit()
+            seeds = episode_seeds(agent.experiment.get("seed", 0), purpose, count)
+        rollout = Rollout(task, agent.brain, control)
+        batch = Batch(agent.genome[None], np.zeros(len(seeds), np.int64), seeds, horizon=limit)
+        return Evaluation.of(rollout, pool.play(rollout, batch), limit)
+
+
+def record(
+    agent: AgentSource,
+    *,
+    seed: int = 0,
+    steps: int | None = None,
+    twin: bool = False,
+    control: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    accept_edits: bool = False,
+) -> Arrays:
+    """The first episode that `evaluate` plays with this seed, as arrays with a row for each step.
+
+    They are `observations` and `actions`, flattened, `rewards`, and those of `Agent.activity`.
+    """
+    request, agent = validated(Request, {"seed": seed, "steps": steps}), load(agent, accept_edits)
+    with Workers(1) as pool:
+        task = evaluation_task(agent, settings, pool, None if twin else "record with twin=True", accept_edits)
+        rollout = Rollout(task, agent.brain, control)
+        arguments = rollout, agent.genome, episode_seeds(request.seed, Purpose.TEST, 1).item(), request.steps
+        return record_episode(*arguments) if rollout.compiled else pool.call(record_episode, *arguments)

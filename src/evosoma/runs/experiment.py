@@ -1,96 +1,30 @@
-"""An experiment: every setting of a run, checked."""
+"""An experiment: every setting of a run, checked, with its task, its model and its searches."""
 
 import functools
-import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from evosoma import plugins
 from evosoma.brains import BRAINS
-from evosoma.brains.brain import Design
+from evosoma.brains.model import Config
+from evosoma.common.plugins import naming_imports
+from evosoma.common.seeds import Purpose, generator
+from evosoma.common.settings import MAX_EPISODES, MAX_SEED, Settings, look_up, validated
 from evosoma.errors import InputError
-from evosoma.rollout.probe import spaces_of
+from evosoma.rollout.discovery import spaces_of, with_training_limit
+from evosoma.rollout.workers import Workers
+from evosoma.runs import code
+from evosoma.runs.outline import Outline
 from evosoma.search import SEARCHES
 from evosoma.search.chain import Chain
 from evosoma.search.search import Search, SearchSettings
-from evosoma.seeds import Purpose, generator
-from evosoma.settings import MAX_EPISODES, MAX_SEED, Settings, look_up, validated
-from evosoma.tasks import TASKS, TWINS
-from evosoma.tasks.gymnasium_task import GymnasiumTask
-from evosoma.tasks.task import Task
+from evosoma.tasks.choice import task_from, why_no_twin
 
 AUTO = "auto"
 MOST_FOR_CMAES = 6000  # genes; beyond, "auto" means LM-MA-ES
-
-
-class Training(Settings):
-    episodes: int = Field(1, ge=1, le=MAX_EPISODES, description="Episodes that each candidate plays.")
-    combine: Literal["mean", "min"] = Field("mean", description="How their returns become its fitness.")
-    same_start: bool = Field(True, description="Give candidates that the search compares the same episodes.")
-    horizon: list[Annotated[list[Annotated[int, Field(ge=1, le=2**53)]], Field(min_length=2, max_length=2)]] = Field(
-        [], description="[generation, steps] points: training episodes are cut short along the line through them."
-    )
-
-    @field_validator("horizon")
-    @classmethod
-    def _runs_forward(cls, points: list[list[int]]) -> list[list[int]]:
-        if any(later[0] <= earlier[0] for earlier, later in pairwise(points)):
-            raise ValueError("its generations must rise")
-        return points
-
-    def horizon_at(self, generation: int) -> int | None:
-        """After the last point, episodes are whole."""
-        if not self.horizon or generation > self.horizon[-1][0]:
-            return None
-        generations, steps = zip(*self.horizon)
-        return round(np.interp(generation, generations, steps))
-
-    def effort(self, generations: int, whole: int | None) -> float:
-        """About the steps of one episode in each of the first generations, if a whole one has `whole`."""
-        knots, steps = np.array(self.horizon or [[0, 1]], float).T
-        cut = np.minimum([0, *knots], generations)
-        return np.trapezoid(np.interp(cut, knots, steps), cut) + (generations - cut[-1]) * (whole or steps[-1])
-
-
-class Validation(Settings):
-    every: int = Field(50, ge=1, description="Generations between validations. The first and the last have one too.")
-    episodes: int = Field(64, ge=1, le=MAX_EPISODES, description="Episodes in one; always the same ones.")
-
-
-class Judging(Settings):
-    share: float = Field(0.15, ge=0, lt=1, description="For a twin: the part of a run spent in Gymnasium; 0 for none.")
-    episodes: int = Field(16, ge=1, le=MAX_EPISODES, description="Real episodes that a candidate champion plays.")
-
-
-class Limits(Settings):
-    generations: int | None = Field(None, ge=1, le=MAX_SEED, description="Generations in all.")
-    episodes: int | None = Field(None, ge=1, le=MAX_SEED, description="Training episodes; never exceeded.")
-    steps: int | None = Field(None, ge=1, le=MAX_SEED, description="Training steps; the generation is finished.")
-    minutes: float | None = Field(None, gt=0, description="Time in all; the generation is finished.")
-    patience: int | None = Field(
-        None, ge=1, le=MAX_SEED, description="Generations without a rise of 0.5%, once the task counts as solved."
-    )
-
-
-class Outline(Settings):
-    """The keys of an experiment file. Tasks, brains and searches each check their own table."""
-
-    seed: int = Field(0, ge=0, le=MAX_SEED, description="The source of all randomness.")
-    recipe: str = Field("default", description="The preset that gives every setting that is left out.")
-    init_from: str | None = Field(None, description="An agent whose genes and frozen weights the search starts from.")
-    imports: list[str] = Field([], description="Modules that it needs. They are named in errors, never imported.")
-    task: dict[str, Any]
-    brain: dict[str, Any]
-    warmup: list[dict[str, Any]] = Field([], max_length=16, description="Searches to run first, with `generations`.")
-    search: dict[str, Any]
-    training: Training = Training()
-    validation: Validation = Validation()
-    judging: Judging = Judging()
-    limits: Limits = Limits()
 
 
 class _Length(Settings):
@@ -98,7 +32,9 @@ class _Length(Settings):
 
 
 @dataclass(frozen=True)
-class Stage:
+class SearchPhase:
+    """A warm-up, which has its `generations`, or the last search."""
+
     method: str
     search: type[Search]
     settings: SearchSettings
@@ -109,82 +45,67 @@ class Stage:
         return {"method": self.method, **length, **self.settings.model_dump(exclude_none=True)}
 
 
-def task_from(table: dict[str, Any]) -> Task:
-    name = table.get("name")
-    if table.get("twin"):
-        return validated(look_up("twin", TWINS, name), table, "task")
-    return validated(look_up("task", TASKS, name) if str(name) in TASKS else GymnasiumTask, table, "task")
-
-
-def design_from(table: dict[str, Any]) -> Design:
+def config_from(table: dict[str, Any]) -> Config:
     return validated(look_up("brain", BRAINS, table.get("name")), table, "brain")
 
 
-def _stage_from(table: dict[str, Any], key: str, genes: int) -> Stage:
+def _phase_from(table: dict[str, Any], key: str, genes: int) -> SearchPhase:
     settings = dict(table)
     method, generations = settings.pop("method", None), None
     if method == AUTO:
         method = "cmaes" if genes <= MOST_FOR_CMAES else "lm-maes"
     if key != "search":
-        generations = validated(
-            _Length, {k: settings.pop(k) for k in ["generations"] if k in settings}, key
-        ).generations
+        length = {name: settings.pop(name) for name in ["generations"] if name in settings}
+        generations = validated(_Length, length, key).generations
     search = look_up(f"{key}.method", SEARCHES, method)
-    stage = Stage(method, search, validated(search.Settings, settings, key), generations)
-    search.refuse_if_too_large(genes, stage.settings)
-    return stage
+    phase = SearchPhase(method, search, validated(search.Settings, settings, key), generations)
+    search.refuse_if_too_large(genes, phase.settings)
+    return phase
 
 
 class Experiment:
-    """Checks a complete table, and builds its task and brain. Nothing is compiled or stored yet."""
+    """Checks a complete table. Nothing is compiled or stored yet. `frozen` are weights to use in place of new ones."""
 
-    def __init__(self, table: dict[str, Any]) -> None:
+    def __init__(self, table: dict[str, Any], workers: Workers, frozen: Mapping[str, np.ndarray] | None = None) -> None:
         self.outline = outline = validated(Outline, table)
-        try:
-            self.task, name = task_from(outline.task), outline.brain.get("name")
-            if self.task.player not in look_up("brain", BRAINS, name).players:
-                spaces_of(self.task)  # An unknown task is the likelier mistake.
-                raise InputError(f'the brain "{name}" cannot play "{self.task.name}"; leave out the brain')
-            self.design = design_from(outline.brain)
-            self.spaces = spaces_of(self.task)
-            self.brain = self.design.build(*self.spaces, outline.seed)
-            tables = {f"warmup.{i}": stage for i, stage in enumerate(outline.warmup)} | {"search": outline.search}
-            self.stages = [_stage_from(stage, key, self.brain.genes) for key, stage in tables.items()]
-        except InputError as error:
-            raise InputError(f"{error}{needed_imports(outline.imports)}") from None
-        limits, episodes = outline.limits, [s.settings.population * outline.training.episodes for s in self.stages]
+        with naming_imports(outline.imports):
+            task, self.config = task_from(outline.task), config_from(outline.brain)
+            self.spaces = spaces_of(task, workers)
+            self.model = self.config.build(*self.spaces, outline.seed, frozen)
+            tables = {f"warmup.{i}": each for i, each in enumerate(outline.warmup)} | {"search": outline.search}
+            self.phases = [_phase_from(each, key, self.model.genes) for key, each in tables.items()]
+        limits, episodes = outline.limits, [p.settings.population * outline.training.episodes for p in self.phases]
         if max(episodes) > MAX_EPISODES:
             raise InputError(f"a generation has {max(episodes):,} episodes, over the limit of {MAX_EPISODES:,}")
         if not (limits.generations or limits.episodes or limits.steps or limits.minutes):
             raise InputError("the run would never end; set limits.generations, episodes, steps or minutes")
         if limits.episodes and limits.episodes < episodes[0]:
             raise InputError(f"limits.episodes is {limits.episodes}, but one generation already needs {episodes[0]}")
+        self.task = with_training_limit(task, workers)
+        self.code = self.current_code()
+
+    def current_code(self) -> list[code.Code]:
+        searches = {phase.method: phase.search for phase in self.phases}
+        return [*code.of_brain(self.config), *code.of_task(self.task), *code.of_searches(searches)]
+
+    def notices(self) -> list[str]:
+        reason = why_no_twin(self.outline.task)
+        unused = [f"{self.task.name} trains in Gymnasium, and not on its compiled twin: {reason}"] if reason else []
+        return [*unused, *self.task.notices()]
 
     def table(self) -> dict[str, Any]:
         """Every setting, resolved."""
-        table = self.outline.model_dump(exclude_none=True)
-        brain = self.design.model_dump(exclude_none=True)
-        if "weight_seed" in type(self.design).model_fields:
+        brain = self.config.model_dump(exclude_none=True)
+        if "weight_seed" in type(self.config).model_fields:
             brain.setdefault("weight_seed", self.outline.seed)
-        *warmup, search = (stage.table() for stage in self.stages)
-        return table | {
-            "task": self.task.model_dump(exclude_none=True),
-            "brain": brain,
-            "warmup": warmup,
-            "search": search,
-        }
+        *warmup, search = (phase.table() for phase in self.phases)
+        resolved = {"task": self.task.model_dump(exclude_none=True), "brain": brain, "warmup": warmup, "search": search}
+        return self.outline.model_dump(exclude_none=True) | resolved
 
     def chain(self, start: np.ndarray) -> Chain:
-        seeds = generator(self.outline.seed, Purpose.STAGE).integers(MAX_SEED, size=len(self.stages)).tolist()
+        seeds = generator(self.outline.seed, Purpose.PHASE).integers(MAX_SEED, size=len(self.phases)).tolist()
         *warmup, (last, _) = (
-            (functools.partial(stage.search, seed=seed, **stage.settings.model_dump()), stage.generations or 0)
-            for stage, seed in zip(self.stages, seeds)
+            (functools.partial(phase.search, seed=seed, **phase.settings.model_dump()), phase.generations or 0)
+            for phase, seed in zip(self.phases, seeds)
         )
         return Chain(start, warmup, last)
-
-
-def needed_imports(names: object) -> str:
-    """The end of a message about an unknown name in a stored file."""
-    missing = [name for name in names if name not in plugins.imported] if isinstance(names, list) else []
-    flags = " ".join(f"--import {shlex.quote(str(name))}" for name in missing)
-    return f". It was made with {flags}; add that if you trust the code" if missing else ""

@@ -1,6 +1,7 @@
 """Reading and writing what a run stores: TOML, and archives of arrays with a JSON header. Nothing is pickled."""
 
 import contextlib
+import errno
 import json
 import math
 import os
@@ -13,15 +14,23 @@ from typing import IO, Any
 
 import numpy as np
 
-from evosoma.arrays import Arrays
+from evosoma.common.arrays import Arrays
 from evosoma.errors import EvosomaError, InputError
+from evosoma.runs.migrations import is_resolved, migrate_settings, migrated_arrays
 
-FORMAT = 1
+FORMAT = 2
 """The version of every stored format. A change raises it, and adds a migration and a fixture."""
 MAX_TOML = 2**20  # bytes
 MAX_ARCHIVE = 2**33  # bytes, unpacked
-MAX_PACKING = 64  # how many times its file's size an archive may unpack to, beyond a first 16 MB
+MAX_PACKING = 64  # how many times its file's size an archive may unpack to, beyond a first MB
 _HEADER = "header"
+_REMEDIES = {
+    errno.ENOSPC: "free some space",
+    errno.EDQUOT: "free some of your quota",
+    errno.EACCES: "check its permissions, close any program that has it open",
+    errno.EPERM: "check its permissions",
+    errno.EBUSY: "close any program that has it open",
+}
 
 
 @contextlib.contextmanager
@@ -29,9 +38,10 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        remedy = f"{_REMEDIES[error.errno]}, or " if error.errno in _REMEDIES else ""
         raise EvosomaError(
             f"cannot write {path}: {error.strerror or error}. What was stored before is intact; "
-            "free some space or choose another folder"
+            f"{remedy}choose another folder"
         ) from None
 
 
@@ -59,14 +69,24 @@ def about(source: object) -> Iterator[None]:
         raise InputError(f"{source}: {error}") from None
 
 
-def check_format(version: object) -> None:
+def check_format(version: object) -> int:
     if type(version) is not int or version < 1:
         raise InputError(f"its format is {version!r}, but should be {FORMAT}")
     if version > FORMAT:
         raise InputError(f"it has format {version}, from a newer evosoma, and this one reads {FORMAT}; upgrade evosoma")
+    return version
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_experiment(path: Path) -> dict[str, Any]:
+    """It keeps its key "format" if a run has stored it: no recipe is then applied to it."""
+    table = read_toml(path, keep_format=True)
+    if (version := table.pop("format", None)) and is_resolved(table):
+        migrate_settings(table, version)
+        table["format"] = FORMAT
+    return table
+
+
+def read_toml(path: Path, keep_format: bool = False) -> dict[str, Any]:
     with about(path):
         try:
             if path.stat().st_size > MAX_TOML:
@@ -81,7 +101,7 @@ def read_toml(path: Path) -> dict[str, Any]:
             lines = [text.split("\n")[int(number) - 1] for number in re.findall(r"at line (\d+), .*\)$", str(error))]
             shown = "".join(f"; that line reads {line[:100]!a}" for line in lines)
             raise InputError(f"it is not valid TOML: {error}{shown}") from None
-        check_format(table.pop("format", FORMAT))
+        check_format((table.get if keep_format else table.pop)("format", FORMAT))
         return table
 
 
@@ -91,13 +111,15 @@ def write_archive(path: Path, kind: str, header: dict[str, Any], arrays: Arrays)
         np.savez(file, allow_pickle=False, **{_HEADER: np.frombuffer(text.encode(), np.uint8), **arrays})
 
 
-def read_archive(path: Path, kind: str, remedy: str) -> tuple[dict[str, Any], Arrays]:
+def read_archive(path: Path, kind: str, remedy: str, header_only: bool = False) -> tuple[dict[str, Any], Arrays]:
+    """In the present format."""
     try:
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
-            if unpacked > min(MAX_ARCHIVE, 2**24 + MAX_PACKING * path.stat().st_size):
+            if unpacked > min(MAX_ARCHIVE, 2**20 + MAX_PACKING * path.stat().st_size):
                 raise ValueError(f"it claims to hold {unpacked:,} bytes")
-            arrays = {member.filename.removesuffix(".npy"): _array(archive, member) for member in archive.infolist()}
+            members = [archive.getinfo(f"{_HEADER}.npy")] if header_only else archive.infolist()
+            arrays = {member.filename.removesuffix(".npy"): _array(archive, member) for member in members}
         header = json.loads(arrays.pop(_HEADER).tobytes())
         found = header["kind"]
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
@@ -105,10 +127,11 @@ def read_archive(path: Path, kind: str, remedy: str) -> tuple[dict[str, Any], Ar
     except Exception as error:  # A damaged zip, array header or JSON text can raise nearly anything.
         raise InputError(f"{path}: it is truncated, damaged or no evosoma {kind} ({error!r:.90}); {remedy}") from None
     with about(path):
-        check_format(header.get("format"))
+        version = check_format(header.get("format"))
         if found != kind:
             raise InputError(f"it holds an evosoma {found}, and not the {kind} that is needed here")
-    return header, arrays
+    migrate_settings(header.get("experiment"), version)
+    return header, migrated_arrays(arrays, version)
 
 
 def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:

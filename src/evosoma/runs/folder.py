@@ -1,28 +1,43 @@
 """A run's folder: one writer at a time, and whole at every moment."""
 
 import contextlib
-import csv
-import importlib.metadata
+import errno
 import itertools
 import json
-import platform
 import shlex
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import filelock
 import tomli_w
+from pydantic import Field
 
-from evosoma.arrays import Arrays
+from evosoma.common.arrays import Arrays
+from evosoma.common.notices import notice
+from evosoma.common.settings import Settings, validated
 from evosoma.errors import InputError
-from evosoma.runs.files import FORMAT, read_archive, replacing, write_archive, writing
-from evosoma.simd import CPU, NATIVE
-from evosoma.version import __version__
+from evosoma.rollout.machine import describe_machine
+from evosoma.runs.code import Code
+from evosoma.runs.experiment import Experiment
+from evosoma.runs.files import FORMAT, about, read_archive, replacing, write_archive, writing
+from evosoma.runs.log import LOG, Log
 
-EXPERIMENT, CHECKPOINT, LOG, ABOUT, PARENT = "experiment.toml", "checkpoint.npz", "log.csv", "about.json", "parent.npz"
+EXPERIMENT, CHECKPOINT, ABOUT, PARENT, SOURCE = (
+    "experiment.toml",
+    "checkpoint.npz",
+    "about.json",
+    "parent.npz",
+    "source.txt",
+)
 LOCK = ".lock"
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
+
+
+class CheckpointHeader(Settings, extra="ignore"):
+    experiment: dict[str, Any]
+    tally: dict[str, Any]
+    user_code: list[Code] = Field([], alias="code")
 
 
 def unused_folder(stem: str) -> Path:
@@ -49,6 +64,10 @@ def locked(path: Path) -> Iterator[None]:
             lock.acquire()
         except filelock.Timeout:
             raise InputError(f"{path} is being written by another evosoma process; wait for it, or stop it") from None
+        except (OSError, NotImplementedError) as error:
+            if getattr(error, "errno", errno.ENOSYS) not in _NO_LOCKS:
+                raise
+            notice(f"the disk of {path} has no file locks, so make sure yourself that only one evosoma writes there")
     try:
         yield
     finally:
@@ -63,64 +82,41 @@ def is_empty(path: Path) -> bool:
 class Folder(contextlib.ExitStack):
     def __init__(self, path: Path) -> None:
         super().__init__()
-        self.path, self.quoted = path, shlex.quote(str(path))
-        self._log: IO[str] | None = None
-        self._flushed = 0.0
+        self.path, self.quoted, self.log = path, shlex.quote(str(path)), Log(path / LOG)
+        self.callback(self.log.close)
 
-    def save_checkpoint(self, experiment: dict[str, Any], tally: dict[str, Any], arrays: Arrays) -> None:
-        self.flush()  # The log never lags behind the checkpoint.
-        write_archive(self.path / CHECKPOINT, "checkpoint", {"experiment": experiment, "tally": tally}, arrays)
+    def save_checkpoint(self, experiment: Experiment, tally: dict[str, Any], arrays: Arrays) -> None:
+        self.log.sync()  # The log is on disk before the checkpoint that follows it.
+        header = {
+            "experiment": experiment.table(),
+            "tally": tally,
+            "code": [each.model_dump() for each in experiment.code],
+        }
+        write_archive(self.path / CHECKPOINT, "checkpoint", header, arrays)
 
-    def read_checkpoint(self) -> tuple[dict[str, Any], Arrays]:
+    def read_checkpoint(self, header_only: bool = False) -> tuple[CheckpointHeader, Arrays]:
         again = f"`evosoma train {shlex.quote(str(self.path / EXPERIMENT))}` repeats the run"
         remedy = f"{again}, and adding `--init-from {self.quoted}` goes on from its champion"
-        return read_archive(self.path / CHECKPOINT, "checkpoint", remedy)
+        header, arrays = read_archive(self.path / CHECKPOINT, "checkpoint", remedy, header_only)
+        with about(self.path / CHECKPOINT):
+            return validated(CheckpointHeader, header), arrays
 
-    def describe(self, experiment: dict[str, Any]) -> None:
-        """Write experiment.toml, and add this machine to about.json unless it is the last one there."""
+    def describe(self, experiment: Experiment, workers: list[dict[str, Any]]) -> None:
+        """Write experiment.toml, and add any new code to source.txt and any new machine to about.json."""
         with replacing(self.path / EXPERIMENT) as file:
-            tomli_w.dump({"format": FORMAT, **experiment}, file)
-        machine = {
-            "evosoma": __version__,
-            "python": platform.python_version(),
-            **{name: importlib.metadata.version(name) for name in ("numpy", "scipy", "numba", "gymnasium")},
-            "system": f"{platform.system()} {platform.machine()}",
-            "cpu": CPU,
-            "lanes": NATIVE,
-        }
-        earlier = []
-        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-            earlier = list(json.loads((self.path / ABOUT).read_bytes())["machines"])
+            tomli_w.dump({"format": FORMAT, **experiment.table()}, file)
+        sources = (self.path / SOURCE).read_bytes() if (self.path / SOURCE).exists() else b""
+        for each in experiment.code:
+            if (
+                heading := f"# ---- {each.what} in {each.file}, fingerprint {each.fingerprint}\n".encode()
+            ) not in sources:
+                with replacing(self.path / SOURCE) as file:
+                    file.write(sources := sources + heading + each.source.encode() + b"\n")
+        known: dict[str, list[Any]] = {"machines": [], "workers": []}
+        with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):
+            stored = json.loads((self.path / ABOUT).read_bytes())
+            known = {key: list(stored.get(key, [])) for key in known}
+        known["machines"] += [machine for machine in [describe_machine()] if [machine] != known["machines"][-1:]]
+        known["workers"] += [worker for worker in workers if worker not in known["workers"]]
         with replacing(self.path / ABOUT) as file:
-            machines = earlier if earlier[-1:] == [machine] else [*earlier, machine]
-            file.write(json.dumps({"format": FORMAT, "machines": machines}, indent=2).encode() + b"\n")
-
-    def rewind_log(self, generations: int) -> None:
-        """Drop the rows that a killed run wrote after its checkpoint: they are about to be made again."""
-        if (self.path / LOG).exists():
-            with replacing(self.path / LOG) as new, (self.path / LOG).open("rb") as old:
-                lines = itertools.islice(old, generations + 1 if generations else 0)
-                new.writelines(line if line.endswith(b"\n") else line + b"\n" for line in lines)
-
-    def log(self, row: dict[str, Any]) -> None:
-        with writing(self.path / LOG):
-            if self._log is None:
-                self._log = (self.path / LOG).open("a", encoding="utf-8", newline="")
-                self.callback(self._close_log, self._log)
-                self._writer = csv.writer(self._log, lineterminator="\n")
-                if not self._log.tell():
-                    self._writer.writerow(row)
-            self._writer.writerow(row.values())
-        if time.monotonic() > self._flushed + 0.2:
-            self.flush()
-
-    def flush(self) -> None:
-        if self._log:
-            with writing(self.path / LOG):
-                self._log.flush()
-            self._flushed = time.monotonic()
-
-    @staticmethod
-    def _close_log(log: IO[str]) -> None:
-        with contextlib.suppress(OSError):  # A full disk has been reported already.
-            log.close()
+            file.write(json.dumps({"format": FORMAT, **known}, indent=2).encode() + b"\n")

@@ -8,23 +8,24 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from evosoma.runs.evolution import Evolution, Row
+from evosoma.common.figures import rounded
+from evosoma.runs.trainer import Row, Trainer
 
 LINE_SECONDS = 5.0
 BAR_SECONDS = 0.1
 
 
 class Progress(ExitStack):
-    def __init__(self, evolution: Evolution, path: Path, shown: bool) -> None:
+    def __init__(self, trainer: Trainer, path: Path, shown: bool) -> None:
         super().__init__()
-        self._evolution, self._shown, self._due = evolution, shown, 0.0
+        self._trainer, self._shown, self._due = trainer, shown, 0.0
         self._first: tuple[float, Row] | None = None
         self._bar: Any = None
         self._row: Row | None = None
         if not shown:
             return
-        experiment = evolution.experiment
-        title = f"{experiment.task.name} with {experiment.design.name}, {experiment.brain.genes:,} genes, into {path}"
+        experiment = trainer.experiment
+        title = f"{experiment.task.name} with {experiment.config.name}, {experiment.model.genes:,} genes, into {path}"
         print(title, file=sys.stderr, flush=True)
         if sys.stderr.isatty():
             from rich import console, progress
@@ -36,11 +37,11 @@ class Progress(ExitStack):
 
     def _done(self) -> float:
         """The share of the nearest limit."""
-        limits, tally = self._evolution.outline.limits, self._evolution.tally
+        limits, tally = self._trainer.outline.limits, self._trainer.tally
         used = {"episodes": tally.episodes, "steps": tally.steps, "minutes": tally.seconds / 60}
         shares = [count / (getattr(limits, name) or math.inf) for name, count in used.items()]
         if limits.generations:
-            training, whole = self._evolution.outline.training, getattr(self._evolution.experiment.task, "steps", None)
+            training, whole = self._trainer.outline.training, self._trainer.experiment.task.longest()
             shares.append(training.effort(tally.generations, whole) / training.effort(limits.generations, whole))
         return min(max(shares), 1.0)
 
@@ -54,8 +55,8 @@ class Progress(ExitStack):
         if (row := self._row) is None:
             return
         self._row, done = None, self._done()
-        score = "-" if row["champion"] is None else f"{row['champion']:.1f}"
-        text = f"gen {row['generation']}  mean {row['mean']:.1f}  score {score}"
+        score = "-" if row["champion"] is None else rounded(row["champion"])
+        text = f"gen {row['generation']}  mean {rounded(row['mean'])}  score {score}"
         was_done, first = self._first = self._first or (done, row)  # The first generation also compiles.
         if spent := row["seconds"] - first["seconds"]:
             left = datetime.timedelta(seconds=round(min(spent * (1 - done) / max(done - was_done, 1e-12), 1e9)))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evosoma.settings import look_up
+from evosoma.common.settings import look_up
 
 SEARCHES: dict[str, Any] = {
     "cmaes": "evosoma.search.cmaes:CMAES",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evosoma.arrays import Arrays
+from evosoma.common.arrays import Arrays
 from evosoma.errors import InputError
 from evosoma.search.search import Search
 
@@ -18,7 +18,7 @@ class Chain:
     def __init__(self, mean: ArrayLike, warmup: Sequence[tuple[Maker, int]], last: Maker) -> None:
         self._makers = [*(maker for maker, _ in warmup), last]
         self._lengths = [*(generations for _, generations in warmup), np.inf]
-        self.stage, self.current = 0, self._makers[0](np.asarray(mean, np.float64))
+        self.phase, self.current = 0, self._makers[0](np.asarray(mean, np.float64))
 
     @property
     def mean(self) -> np.ndarray:
@@ -32,24 +32,24 @@ class Chain:
 
     @property
     def coming(self) -> int:
-        """The stage of the next generation."""
-        return self.stage + (self.current.generation >= self._lengths[self.stage])
+        """The phase of the next generation."""
+        return self.phase + (self.current.generation >= self._lengths[self.phase])
 
     def ask(self) -> np.ndarray:
-        if self.coming != self.stage:
-            self.stage, self.current = self.stage + 1, self._makers[self.stage + 1](self.mean)
+        if self.coming != self.phase:
+            self.phase, self.current = self.phase + 1, self._makers[self.phase + 1](self.mean)
         return self.current.ask()
 
     def tell(self, fitness: ArrayLike) -> None:
         self.current.tell(fitness)
 
     def state(self) -> Arrays:
-        return {"stage": np.asarray(self.stage), **self.current.state()}
+        return {"phase": np.asarray(self.phase), **self.current.state()}
 
     def restore(self, state: Arrays) -> None:
-        stage = state["stage"].tolist() if "stage" in state else None
-        if not isinstance(stage, int) or not 0 <= stage < len(self._makers):
-            raise InputError('the stored "stage" does not fit this chain')
-        if stage != self.stage:
-            self.stage, self.current = stage, self._makers[stage](self.mean)
+        phase = state["phase"].tolist() if "phase" in state else None
+        if not isinstance(phase, int) or not 0 <= phase < len(self._makers):
+            raise InputError('the stored "phase" does not fit this chain')
+        if phase != self.phase:
+            self.phase, self.current = phase, self._makers[phase](self.mean)
         self.current.restore(state)

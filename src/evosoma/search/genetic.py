@@ -5,9 +5,9 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
+from evosoma.common.settings import MAX_POPULATION
 from evosoma.search.normal import standard_normal
 from evosoma.search.search import Search, SearchSettings, best_first, decayed
-from evosoma.settings import MAX_POPULATION
 
 
 class GASettings(SearchSettings):

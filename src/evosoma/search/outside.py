@@ -5,11 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from evosoma.arrays import Arrays
+from evosoma.common import plugins
+from evosoma.common.arrays import Arrays
+from evosoma.common.usercode import explain, origin
 from evosoma.errors import EvosomaError, InputError
 from evosoma.search import SEARCHES
 from evosoma.search.search import Search, SigmaSettings
-from evosoma.usercode import explain, origin
 
 Maker = Callable[[np.ndarray, float, int, int], Any]
 _BUILT_IN = {"auto", *SEARCHES}
@@ -24,7 +25,7 @@ def optimiser(make: Maker) -> Maker:
     if make.__name__ in _BUILT_IN:
         raise InputError(f'optimiser "{make.__name__}" {origin(make)}: that name is taken by evosoma; choose another')
     members = {"make": staticmethod(make), "__doc__": make.__doc__ or "An optimiser of your own."}
-    SEARCHES[make.__name__] = type(make.__name__, (Outside,), members)
+    plugins.add(make.__name__, {"evosoma.search:SEARCHES": type(make.__name__, (Outside,), members)})
     return make
 
 

@@ -5,11 +5,11 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
-from evosoma.arrays import Arrays, under, within
+from evosoma.common.arrays import Arrays, under, within
+from evosoma.common.seeds import Purpose, generator
+from evosoma.common.settings import MAX_SEED
 from evosoma.search.openes import OpenES, OpenESSettings
 from evosoma.search.search import Search, best_first, bounded
-from evosoma.seeds import Purpose, generator
-from evosoma.settings import MAX_SEED
 
 MEMORY = 0.95  # of a start's form, from one generation to the next
 LEAST_SHARE = 8  # candidates: a small population races fewer starts

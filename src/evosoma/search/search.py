@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from evosoma.arrays import Arrays, fitting
+from evosoma.common.arrays import Arrays, fitting
+from evosoma.common.seeds import Purpose, generator
+from evosoma.common.settings import MAX_GENES, MAX_POPULATION, MAX_SEED, Settings, validated
 from evosoma.errors import EvosomaError, InputError
 from evosoma.search.blas import one_thread
-from evosoma.seeds import Purpose, generator
-from evosoma.settings import MAX_GENES, MAX_POPULATION, MAX_SEED, Settings, validated
 
 MAX_MEMORY = 4 * 2**30  # bytes that one search may need
 

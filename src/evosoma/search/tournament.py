@@ -5,9 +5,9 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
+from evosoma.common.settings import MAX_GENES, MAX_POPULATION
 from evosoma.errors import InputError
 from evosoma.search.search import Search, SearchSettings, best_first
-from evosoma.settings import MAX_GENES, MAX_POPULATION
 
 
 class TournamentSettings(SearchSettings):

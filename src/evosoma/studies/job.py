@@ -4,18 +4,19 @@ import json
 import math
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from evosoma.common import plugins
 from evosoma.rollout.workers import Workers
+from evosoma.runs import code
 from evosoma.runs.agent import Agent
 from evosoma.runs.evaluation import evaluate
 from evosoma.runs.experiment import Experiment
 from evosoma.runs.files import replacing
 from evosoma.runs.folder import CHECKPOINT
+from evosoma.runs.recipes import dotted
 from evosoma.runs.training import go_on, start
-from evosoma.studies.additions import Additions
-from evosoma.studies.plan import dotted
-from evosoma.studies.tables import RESULT
+from evosoma.studies.results import RESULT, champion_hash
 
 STRETCH_SECONDS = 120.0  # the most training that a lost Dask worker takes with it
 Files = dict[str, bytes]
@@ -26,34 +27,34 @@ class Job(NamedTuple):
     parent: Agent | None
     episodes: int
     controls: tuple[str, ...]
-    additions: Additions
+    added: dict[str, dict[str, Any]]
+    """The user's rules, tasks and optimisers among those that it names."""
 
 
 def work(job: Job, path: Path, threads: int = 1, pause: float = math.inf) -> None:
-    job.additions.install()
-    Workers.here_only = True
-    with Workers(threads) as workers:
+    for name, entries in job.added.items():
+        plugins.add(name, entries)
+    experiment = job.experiment
+    options: dict[str, Any] = {"callback": None, "progress": False, "pause": pause, "scored": False}
+    loaded = [each for each in experiment.current_code() if not each.what.startswith(code.ENVIRONMENT)]
+    code.check(experiment.code, loaded, False, "import it anew: workers read the file, and not the module in memory")
+    with Workers(threads, inside=True) as workers:
         if (path / CHECKPOINT).exists():
-            run = go_on(path, {}, workers, pause=pause)
+            run = go_on(path, {}, workers, **options)
         else:
-            run = start(job.experiment, job.parent, path, workers, pause=pause)
-    if run.ended_by == "pause":
-        return
-    measures: dict[str, float] = {}
-    for control in (None, *job.controls):
-        scored = evaluate(run.agent, episodes=job.episodes, control=control, workers=threads)
-        named = {"score": scored.mean, **scored.findings}
-        measures |= dict(dotted(named, f"{control}: " if control else ""))
-    counts = {
-        "brain": job.experiment.design.name,
-        "genes": job.experiment.brain.genes,
-        "episodes": run.episodes,
-        "seconds": run.seconds,
-    }
+            run = start(experiment, job.parent, path, workers, **options)
+        if run.ended_by == "pause":
+            return
+        measures: dict[str, float] = {}
+        for control in (None, *job.controls):
+            scored = evaluate(run.agent, episodes=job.episodes, control=control, workers=workers)
+            named = {"score": scored.mean, **({"episodes cut short": scored.cut} if experiment.task.backstop() else {})}
+            measures |= dict(dotted(named | scored.findings, f"{control}: " if control else ""))
+    result: dict[str, Any] = {"scoring": [job.episodes, *job.controls], "champion": champion_hash(path)}
+    result |= {"brain": experiment.config.name, "genes": experiment.model.genes}
+    result |= {"episodes": run.episodes, "seconds": run.seconds, "measures": measures}
     with replacing(path / RESULT) as file:
-        file.write(
-            json.dumps({"scoring": [job.episodes, *job.controls], **counts, "measures": measures}, indent=2).encode()
-        )
+        file.write(json.dumps(result, indent=2).encode())
 
 
 def files_in(path: Path) -> Files:

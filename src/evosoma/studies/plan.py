@@ -5,13 +5,16 @@ import itertools
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple
 
+import numpy as np
 from pydantic import Field
 
+from evosoma.common.settings import MAX_EPISODES, MAX_SEED, Settings, validated
+from evosoma.common.values import encoded
 from evosoma.errors import InputError
-from evosoma.settings import MAX_EPISODES, MAX_SEED, Settings, validated
+from evosoma.runs.recipes import dotted
 
 MAX_RUNS = 10_000
 Names = Annotated[list[str], Field(min_length=1)]
@@ -53,13 +56,16 @@ class Cell(NamedTuple):
         return f"{words}-{hashlib.sha256(key.encode()).hexdigest()[:8]}-{seed}"
 
 
-def dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """`search.sigma = 1` and `"search.sigma" = 1` mean the same."""
-    for key, value in table.items():
-        if isinstance(value, dict) and value:
-            yield from dotted(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
+def plain_table(value: Any) -> Any:
+    """A study that is given in Python, as a file would hold it."""
+    if isinstance(value, Mapping):
+        return {str(key): plain_table(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range | np.ndarray):
+        return list(map(plain_table, value))
+    try:
+        return encoded(value)
+    except ValueError as error:
+        raise InputError(f"the study: {error}") from None
 
 
 def cells(table: dict[str, Any]) -> list[Cell]:

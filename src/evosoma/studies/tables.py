@@ -4,15 +4,17 @@ import csv
 import io
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from evosoma.common.figures import rounded
 from evosoma.studies.plan import Cell
-from evosoma.studies.statistics import Estimate, bootstrap, interquartile_mean, mean
+from evosoma.studies.results import current_result, unlike
+from evosoma.studies.statistics import Estimate, difference, interquartile_mean, mean
 
-RESULT = "result.json"
 HEADINGS = ("task", "brain", "recipe", "settings", "measure", "seeds", "mean", "IQM", "genes", "episodes", "seconds")
 
 
@@ -30,6 +32,8 @@ class Row(NamedTuple):
     genes: int
     episodes: int
     seconds: float
+    varied: Mapping[str, Any] = {}
+    """`settings` as values."""
 
     def plain(self) -> dict[str, Any]:
         """Flat, with a column for each seed."""
@@ -37,12 +41,12 @@ class Row(NamedTuple):
         for name, value in self._asdict().items():
             if isinstance(value, Estimate):
                 columns |= dict(zip((name, f"{name}_low", f"{name}_high"), value))
-            elif name != "seeds":
+            elif name not in ("seeds", "varied"):
                 columns[name] = value
         return columns | {f"seed_{seed}": score for seed, score in self.seeds.items()}
 
     def worded(self) -> list[str]:
-        digits = 2 if max(map(abs, self.seeds.values())) < 10 else 0 if abs(self.mean.value) >= 1000 else 1
+        digits = len(rounded(max(map(abs, self.seeds.values()))).partition(".")[2])
         estimates = [
             f"{value:.{digits}f}" + f" [{low:.{digits}f}, {high:.{digits}f}]" * (len(self.seeds) > 1)
             for value, low, high in (self.mean, self.iqm)
@@ -53,17 +57,14 @@ class Row(NamedTuple):
 
 def result(cell: Cell, seed: int, study: Path) -> dict[str, Any] | None:
     """A run's stored result, if it was scored as the cell asks."""
-    try:
-        stored = json.loads((study / cell.folder(seed) / RESULT).read_bytes())
-        return stored if stored["scoring"] == [cell.episodes, *cell.controls] else None
-    except (FileNotFoundError, ValueError, KeyError, TypeError):  # It can always be made again.
-        return None
+    stored = current_result(study / cell.folder(seed))
+    return stored if stored and stored.get("scoring") == [cell.episodes, *cell.controls] else None
 
 
 def rows(plan: list[Cell], study: Path) -> list[Row]:
-    """Of the runs that have a result so far."""
+    """Of the runs that have a result so far. A line whose runs are unlike is left out."""
     found = []
-    for cell in plan:
+    for cell in (cell for cell in plan if not unlike(cell, study)):
         results = {seed: stored for seed in cell.seeds if (stored := result(cell, seed, study))}
         first = next(iter(results.values()), None)
         if first is None:
@@ -72,10 +73,19 @@ def rows(plan: list[Cell], study: Path) -> list[Row]:
         episodes, seconds = (float(np.mean([run[key] for run in results.values()])) for key in ("episodes", "seconds"))
         for measure in first["measures"]:
             scores = {seed: run["measures"][measure] for seed, run in results.items()}
-            estimates = (bootstrap(statistic, list(scores.values())) for statistic in (mean, interquartile_mean))
+            estimates = (statistic(list(scores.values())) for statistic in (mean, interquartile_mean))
             names = cell.task, first["brain"], cell.recipe, settings, measure
             found.append(
-                Row(*names, scores, next(estimates), next(estimates), first["genes"], round(episodes), seconds)
+                Row(
+                    *names,
+                    scores,
+                    next(estimates),
+                    next(estimates),
+                    first["genes"],
+                    round(episodes),
+                    seconds,
+                    cell.shown,
+                )
             )
     return found
 
@@ -92,22 +102,57 @@ def as_csv(table: list[Row]) -> str:
     return text.getvalue()
 
 
-def grid(table: list[Row]) -> list[list[str]]:
+def _trimmed(lines: list[list[str]]) -> list[list[str]]:
     """Headings and then rows of words, without the columns that say nothing."""
-    lines = [list(HEADINGS), *(row.worded() for row in table)]
-    kept = [i for i in range(len(HEADINGS)) if any(line[i] not in ("", "score") for line in lines[1:])]
+    kept = [i for i in range(len(lines[0])) if any(line[i] not in ("", "score") for line in lines[1:])]
     return [[line[i] for i in kept] for line in lines]
 
 
+class Difference(NamedTuple):
+    """The mean score of one brain less that of another, where all else is equal."""
+
+    task: str
+    recipe: str
+    settings: str
+    brain: str
+    other: str
+    mean: Estimate
+
+
+def differences(table: list[Row]) -> list[Difference]:
+    """Each brain against the first."""
+    firsts: dict[tuple[str, str, str], Row] = {}
+    found = []
+    for row in table:
+        if (
+            row.measure == "score"
+            and (first := firsts.setdefault(key := (row.task, row.recipe, row.settings), row)).brain != row.brain
+        ):
+            estimate = difference(*(list(each.seeds.values()) for each in (row, first)))
+            found.append(Difference(*key, row.brain, first.brain, estimate))
+    return found
+
+
+def grids(table: list[Row]) -> list[list[list[str]]]:
+    """That of the rows and, if there are several brains, that of their differences."""
+    lines = [["task", "recipe", "settings", "brains", "difference [95% interval]"]]
+    for *names, brain, other, (value, low, high) in differences(table):
+        interval = f" [{rounded(low)}, {rounded(high)}]" * (low != high)
+        lines.append([*names, f"{brain} - {other}", rounded(value) + interval])
+    return [_trimmed(each) for each in ([list(HEADINGS), *(row.worded() for row in table)], lines) if each[1:]]
+
+
 def as_text(table: list[Row]) -> str:
-    lines = grid(table)
-    widths = [max(map(len, column)) for column in zip(*lines)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    def aligned(lines: list[list[str]]) -> str:
+        widths = [max(map(len, column)) for column in zip(*lines)]
+        return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+    return "\n\n".join(map(aligned, grids(table)))
 
 
 def as_markdown(table: list[Row]) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"[\\`*_<>|&~!]|\](?=[(\[])", r"\\\g<0>", " ".join(text.split()))
 
-    headings, *lines = grid(table)
-    return "".join(f"| {' | '.join(map(escaped, line))} |\n" for line in (headings, ["---"] * len(headings), *lines))
+    ruled = ([headings, ["---"] * len(headings), *lines] for headings, *lines in grids(table))
+    return "\n".join("".join(f"| {' | '.join(map(escaped, line))} |\n" for line in lines) for lines in ruled)

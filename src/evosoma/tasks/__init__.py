@@ -1,4 +1,4 @@
-"""What brains are asked to do. A new task is one file and one line in each table."""
+"""What brains are asked to do. A new task is one file and one line in a table."""
 
 from typing import Any
 
@@ -22,23 +22,16 @@ TWINS: dict[str, Any] = {
 }
 """For each Gymnasium id that has one, its subclass of `Twin`."""
 
-ENVIRONMENTS = {
-    "evosoma/SwingUp-v0": "swingup",
-    "evosoma/SwingUpHard-v0": "swingup-hard",
-    "evosoma/Walker-v0": "walker",
-    "evosoma/WalkerHardcore-v0": "walker-hardcore",
-    "evosoma/Car-v0": "car",
-}
-"""The Gymnasium ids of the tasks that run in lanes."""
+_ENTRY_POINTS = {"zoo": "evosoma.tasks.zoo.environment:ZooEnv"}
 
 
 def register(gymnasium: Any) -> None:
-    twins = {f"evosoma/{name.rpartition('-v')[0]}-v0": name for name in TWINS}
-    for identifier, task in (ENVIRONMENTS | twins).items():
+    """Each task under the name of its class, and each twin under that of its id."""
+    names = {task: entry.rpartition(":")[2] for task, entry in TASKS.items() if isinstance(entry, str)}
+    for task, name in (names | {task: task.rpartition("-v")[0] for task in TWINS}).items():
         gymnasium.register(
-            identifier,
-            entry_point="evosoma.tasks.environments:LaneEnv",
+            f"evosoma/{name}-v0",
+            entry_point=_ENTRY_POINTS.get(task, "evosoma.tasks.environments:make"),
             vector_entry_point="evosoma.tasks.environments:LaneVectorEnv",
             kwargs={"task": task},
         )
-    gymnasium.register("evosoma/Zoo-v0", entry_point="evosoma.tasks.zoo.environment:ZooEnv")

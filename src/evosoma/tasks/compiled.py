@@ -1,78 +1,84 @@
-"""A lane task as machine code behind addresses, so that one loop can drive any task."""
+"""A compiled task's functions as machine code behind addresses, which the loop calls."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.core.errors import NumbaError
 
-from evosoma.errors import InputError
+from evosoma.loop.episodes import DOUBLE, MAIN, PHASE
+from evosoma.loop.task_batch import ACTION, DONE, LIVE, REWARD, TaskBatch
 from evosoma.math import where
-from evosoma.simd import ADDRESS, FLOAT, INT, Pointer, allocate, callback, inline_with_helpers, lanes, record
-from evosoma.tasks.task import LaneTask
-from evosoma.usercode import explain
-
-LIVE, REWARD, DONE, ACTION = range(4)
-
-PACK = record(
-    reset=ADDRESS,
-    step=ADDRESS,
-    observe=ADDRESS,
-    state=ADDRESS,
-    exchange=ADDRESS,
-    width=INT,
-    actions=INT,
-    steps=INT,
-    settles=INT,
-)
-"""One set of lanes of any task, as the loops that drive it see it."""
+from evosoma.simd import Pointer, allocate, callback, inline_with_helpers, lanes
 
 
-class CompiledTask:
-    """A lane task's kernels as callbacks.
+class Kernels(NamedTuple):
+    """The compiled side of a task: two records, which hold no addresses, and its functions.
 
-    `step(state, exchange)` reads `live` (1 or 0) and `action` from an exchange, and writes `reward` and `done` to it.
-    An exchange is rows of `width` floats, in the order LIVE, REWARD, DONE and then a row for each action.
+    Observations and actions are vectors as in `evosoma.common.flat`: a discrete choice is its index.
     """
 
-    def __init__(self, task: LaneTask) -> None:
-        self.task, self.kernels = task, task.kernels()
-        self.observation_space, self.action_space = task.spaces()
-        self.actions = int(np.prod(self.action_space.shape or ()))
-        reset, observe = inline_with_helpers(self.kernels.reset), inline_with_helpers(self.kernels.observe)
-        step = inline_with_helpers(self.kernels.step)
+    width: int
+    """Episodes that run side by side, one a lane. No lane's result may depend on another's."""
+    state: np.dtype
+    start: np.dtype
+    reset: Callable[..., None]
+    """reset(state, lane, start): begin an episode in one lane, leaving nothing of the last."""
+    step: Callable[..., Any]
+    """step(state, action, live) -> (reward, done). action[i] is lanes; lanes outside the mask `live` hold anything."""
+    observe: Callable[..., None]
+    """observe(state, lane, observation): write one lane's observation."""
+    settles: bool = False
+    """Whether a reset ends with one step of zero action, which earns nothing and does not count."""
+    metrics: Callable[..., None] | None = None
+    """metrics(state, lane, out): write the float64 values that `Task.metrics` names, at an episode's end."""
+    reset_test: Callable[..., None] | None = None
+    """reset_test(state, lane, start, test, trial, after): begin a trial of one of `Task.tests`."""
 
-        def reset_lane(state: Pointer, lane: int, start: Pointer) -> None:
+
+def _callbacks(kernels: Kernels, dtype: np.dtype) -> dict[str, int]:
+    reset, observe, step = map(inline_with_helpers, (kernels.reset, kernels.observe, kernels.step))
+    optional: Any = kernels.reset_test, kernels.metrics
+    reset_test, metrics = (inline_with_helpers(each) if each else each for each in optional)
+
+    def reset_lane(state: Pointer, lane: int, start: Pointer, phase: Pointer) -> None:
+        reset(state, lane, start)
+
+    def reset_phase(state: Pointer, lane: int, start: Pointer, phase: Pointer) -> None:
+        if phase.test == MAIN:
             reset(state, lane, start)
+        else:
+            reset_test(state, lane, start, phase.test, phase.trial, phase.after)
 
-        def step_lanes(state: Pointer, rows: Pointer) -> None:
-            reward, done = step(state, rows + ACTION, rows[LIVE] > 0.0)
-            rows[REWARD], rows[DONE] = reward, where(done, 1.0, 0.0)
+    def step_lanes(state: Pointer, rows: Pointer) -> None:
+        reward, done = step(state, rows + ACTION, rows[LIVE] > 0.0)
+        rows[REWARD], rows[DONE] = reward, where(done, 1.0, 0.0)
 
-        def observe_lane(state: Pointer, lane: int, observation: Pointer) -> None:
-            observe(state, lane, observation)
+    def observe_lane(state: Pointer, lane: int, observation: Pointer) -> None:
+        observe(state, lane, observation)
 
-        state = self.kernels.state
-        try:
-            self.callbacks = (
-                callback(reset_lane, state, int, self.kernels.start),
-                callback(step_lanes, state, lanes(self.kernels.width)),
-                callback(observe_lane, state, int, np.dtype(self.observation_space.dtype)),
-            )
-        except NumbaError as error:
-            raise InputError(f'the task "{task.name}" cannot be compiled: {explain(error)}') from error
+    def measure_lane(state: Pointer, lane: int, out: Pointer) -> None:
+        metrics(state, lane, out)
 
-    def packs(self, count: int, training: bool) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
-        """`count` PACK records, and the memory that they point to, which the caller must keep."""
-        width = self.kernels.width
-        packs, states = allocate(PACK, count), allocate(self.kernels.state, count)
-        exchanges = allocate(FLOAT, count * (ACTION + self.actions) * width).reshape(count, -1)
-        for i in range(count):
-            self.task.prepare(states[i : i + 1], training)
-            packs[i] = (
-                *self.callbacks,
-                states[i:].ctypes.data,
-                exchanges[i].ctypes.data,
-                width,
-                self.actions,
-                self.task.steps,
-                self.kernels.settles,
-            )
-        return packs, (states, exchanges)
+    state = kernels.state
+    return {
+        "reset": callback(reset_phase if reset_test else reset_lane, state, int, kernels.start, PHASE),
+        "step": callback(step_lanes, state, lanes(kernels.width)),
+        "observe": callback(observe_lane, state, int, dtype),
+        "metrics": callback(measure_lane, state, int, DOUBLE) if metrics else 0,
+    }
+
+
+class Compiled:
+    """`dtype` is that in which observations are written."""
+
+    def __init__(self, kernels: Kernels, actions: int, dtype: np.dtype) -> None:
+        self.kernels, self.actions, self.callbacks = kernels, actions, _callbacks(kernels, dtype)
+
+
+class CompiledBatch(TaskBatch):
+    def __init__(self, compiled: Compiled) -> None:
+        super().__init__(compiled.kernels.width, compiled.actions)
+        self.state = allocate(compiled.kernels.state)
+        fields = compiled.callbacks | {"state": self.state.ctypes.data, "settles": compiled.kernels.settles}
+        for name, value in fields.items():
+            self.record[name] = value

@@ -9,12 +9,28 @@ import numpy as np
 from gymnasium.spaces import Box
 from pydantic import model_validator
 
+from evosoma.common import plugins
+from evosoma.common.settings import MAX_LAYER, MAX_NOISE, MAX_SEED
+from evosoma.common.usercode import explain, origin
 from evosoma.errors import InputError
-from evosoma.settings import MAX_LAYER
-from evosoma.simd import FLOAT, NATIVE, Lanes, Mask, Pointer, in_lane, inline_with_helpers, lanes, put, record, take
+from evosoma.loop.noise import normal_by_lane
+from evosoma.simd import (
+    FLOAT,
+    INT,
+    NATIVE,
+    Lanes,
+    Mask,
+    Pointer,
+    in_lane,
+    inline,
+    inline_with_helpers,
+    lanes,
+    put,
+    record,
+    take,
+)
 from evosoma.tasks import TASKS
 from evosoma.tasks.task import Kernels, LaneTask
-from evosoma.usercode import explain, origin
 
 Function = Callable[..., Any]
 _BUILT_IN = set(TASKS)
@@ -29,18 +45,20 @@ class Formula:
     observations: int
     actions: int
     steps: int
+    noise: int
 
 
 FORMULAS: dict[str, Formula] = {}
 
 
 def task(
-    *, start: Function, observe: Function, actions: int = 1, steps: int = 1000, name: str | None = None
+    *, start: Function, observe: Function, actions: int = 1, steps: int = 1000, noise: int = 0, name: str | None = None
 ) -> Callable[[Function], Function]:
     """Make `step(action, *states) -> (reward, done, *next_states)` a task that runs in SIMD lanes.
 
     `start(rng)` gives the first states, in plain Python. `observe(*states)` gives a tuple of what the brain sees.
-    `action` is a tuple of `actions` values from -1 to 1, and `steps` is the longest episode.
+    `action` is a tuple of `actions` values from -1 to 1, and `steps` is the longest episode. With `noise`, `step`
+    has a last parameter: a tuple of that many standard normal values, which the episode's seed decides.
     """
 
     def register(step: Function) -> Function:
@@ -48,11 +66,12 @@ def task(
         place = f'task "{key}" {origin(step)}'
         if key in _BUILT_IN:
             raise InputError(f"{place}: that name is taken by evosoma; choose another")
-        if not 1 <= actions <= MAX_LAYER:
-            raise InputError(f"{place}: actions must be 1 to {MAX_LAYER:,}")
+        if not 1 <= actions <= MAX_LAYER or not 0 <= noise <= MAX_NOISE:
+            raise InputError(f"{place}: actions must be 1 to {MAX_LAYER:,}, and noise 0 to {MAX_NOISE}")
         try:  # Most mistakes show on arrays, at once and with a plain traceback.
             states = [np.full(2, value, np.float32) for value in start(np.random.default_rng(0))]
-            seen, result = observe(*states), step((np.zeros(2, np.float32),) * actions, *states)
+            zero = (np.zeros(2, np.float32),)
+            seen, result = observe(*states), step(zero * actions, *states, *[zero * noise] * bool(noise))
         except Exception as error:
             raise InputError(
                 f"{place} fails: {explain(error)}. Use the functions of evosoma.math, and where for if"
@@ -61,11 +80,16 @@ def task(
             raise InputError(f"{place}: start and observe must each return a tuple of one or more values")
         if not isinstance(result, tuple) or len(result) != 2 + len(states):
             raise InputError(f"{place}: it must return the reward, whether it is done, and then {len(states)} states")
-        FORMULAS[key] = Formula(step, start, observe, len(states), len(seen), actions, steps)
-        TASKS[key] = Custom
+        formula = Formula(step, start, observe, len(states), len(seen), actions, steps, noise)
+        plugins.add(key, {f"{__name__}:FORMULAS": formula, "evosoma.tasks:TASKS": Custom})
         return step
 
     return register
+
+
+@inline
+def _nothing(state: Pointer) -> tuple[()]:
+    return ()
 
 
 class Custom(LaneTask):
@@ -81,27 +105,40 @@ class Custom(LaneTask):
         """Once looked up, it travels to workers with the task."""
         return FORMULAS[self.name]
 
+    def user_functions(self) -> dict[str, Any]:
+        return {f'task "{self.name}"': self.formula}
+
     def spaces(self) -> tuple[Box, Box]:
         most, formula = np.finfo(np.float32).max, self.formula
         return Box(-most, most, (formula.observations,), np.float32), Box(-1, 1, (formula.actions,), np.float32)
 
     def draw_start(self, rng: np.random.Generator, start: np.ndarray) -> None:
         start["values"] = self.formula.start(rng)
+        if self.formula.noise:
+            start["key"] = rng.integers(MAX_SEED)
 
     def kernels(self) -> Kernels:
-        states, actions = self.formula.states, self.formula.actions
+        states, actions, noise = self.formula.states, self.formula.actions, self.formula.noise
         advance, look = inline_with_helpers(self.formula.step), inline_with_helpers(self.formula.observe)
+
+        def drawn(state: Pointer) -> tuple[Any, ...]:
+            for i in range(noise):
+                state.noise[i] = normal_by_lane(state.keys)
+            return (take(state.noise, noise),)
+
+        last = inline(drawn) if noise else _nothing
 
         def reset(state: Pointer, lane: int, start: Pointer) -> None:
             put(in_lane(state, lane).values, take(start.values, states))
+            state.keys[lane] = start.key
 
         def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
-            result = advance(take(action, actions), *take(state.values, states))
+            result = advance(take(action, actions), *take(state.values, states), *last(state))
             put(state.values, result[2:])
             return result[0], result[1]
 
         def observe(state: Pointer, lane: int, observation: Pointer) -> None:
             put(observation, look(*take(in_lane(state, lane).values, states)))
 
-        layouts = record(values=(lanes(NATIVE), (states,))), record(values=(FLOAT, (states,)))
-        return Kernels(NATIVE, *layouts, reset, step, observe)
+        state = record(values=(lanes(NATIVE), (states,)), noise=(lanes(NATIVE), (noise or 1,)), keys=(INT, NATIVE))
+        return Kernels(NATIVE, state, record(values=(FLOAT, (states,)), key=INT), reset, step, observe)

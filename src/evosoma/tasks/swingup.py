@@ -1,5 +1,7 @@
 """The cart-pole swing-up of Gaier & Ha (2019), and the hard start of EvoJAX (Tang, Tian & Ha 2022)."""
 
+from typing import ClassVar
+
 import numpy as np
 from gymnasium.spaces import Box
 from pydantic import Field
@@ -53,6 +55,9 @@ def observe(state: Pointer, lane: int, observation: Pointer) -> None:
 
 class SwingUp(LaneTask):
     """Swing a hanging pole up and balance it in the middle of the track."""
+
+    preset: ClassVar[str] = "swingup"
+    scene: ClassVar[str] = "evosoma.views.swingup:Cart"
 
     hide_velocities: bool = Field(False, description="Observe both velocities as zero, so that only memory has them.")
 

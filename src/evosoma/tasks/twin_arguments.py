@@ -26,4 +26,4 @@ class TwinWithArguments(Twin):
 
     def argument(self, key: str) -> Any:
         """As given, or else as the id registers it, or else the default."""
-        return (self.defaults | gymnasium.spec(self.name).kwargs | self.arguments)[key]
+        return (self.defaults | gymnasium.spec(self.name).kwargs | self.keywords)[key]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
-from evosoma.looks import GREY, INK, PAPER, RULE
+from evosoma.common.palette import GREY, INK, PAPER, RULE
 
 FINE = 2  # Pillow's shapes have jagged edges, so they are drawn this much larger and then reduced.
 MARGIN, HEADER = 20, 60  # pixels around a frame, and above its contents

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -12,30 +11,26 @@ import imageio_ffmpeg
 from PIL import Image
 
 from evosoma.errors import EvosomaError
-from evosoma.runs.files import replacing
 
 _H264 = "-c:v libx264 -preset veryfast -crf 20 -pix_fmt yuv420p -movflags +faststart"
 
 
 def encode(frames: Iterator[Image.Image], rate: float, width: int | None, path: Path) -> None:
-    """`rate` is in frames a second. An older file stays whole until the new one is."""
+    """`rate` is in frames a second. The folder of `path` is a temporary one."""
     first = next(frames)
     raw = f"-f rawvideo -pix_fmt rgb24 -s {first.width}x{first.height} -r {rate} -i -"
     raw += f" -vf scale={width // 2 * 2}:-2:flags=area" if width else ""
     pixels = (frame.tobytes() for frame in itertools.chain([first], frames))
-    name = f"video{path.suffix.lower()}"
-    with tempfile.TemporaryDirectory(prefix="evosoma-") as folder:
-        if name.endswith(".mp4"):
-            _ffmpeg(f"{raw} {_H264} {name}", folder, pixels)
-        else:  # A palette needs every frame first; in one pass, they would all wait in memory.
-            _ffmpeg(f"{raw} -c:v qtrle -pix_fmt rgb24 lossless.mov", folder, pixels)
-            _ffmpeg("-i lossless.mov -vf palettegen=max_colors=128 palette.png", folder)
-            _ffmpeg(f"-i lossless.mov -i palette.png -lavfi paletteuse=dither=none:diff_mode=rectangle {name}", folder)
-        with Path(folder, name).open("rb") as video, replacing(path) as file:
-            shutil.copyfileobj(video, file)
+    name, folder = path.name, path.parent
+    if name.endswith(".mp4"):
+        _ffmpeg(f"{raw} {_H264} {name}", folder, pixels)
+    else:  # A palette needs every frame first; in one pass, they would all wait in memory.
+        _ffmpeg(f"{raw} -c:v qtrle -pix_fmt rgb24 lossless.mov", folder, pixels)
+        _ffmpeg("-i lossless.mov -vf palettegen=max_colors=128 palette.png", folder)
+        _ffmpeg(f"-i lossless.mov -i palette.png -lavfi paletteuse=dither=none:diff_mode=rectangle {name}", folder)
 
 
-def _ffmpeg(arguments: str, folder: str, feed: Iterable[bytes] = ()) -> None:
+def _ffmpeg(arguments: str, folder: Path, feed: Iterable[bytes] = ()) -> None:
     try:
         command = [imageio_ffmpeg.get_ffmpeg_exe(), "-loglevel", "error", *arguments.split()]
     except RuntimeError:
@@ -53,4 +48,7 @@ def _ffmpeg(arguments: str, folder: str, feed: Iterable[bytes] = ()) -> None:
         if process.returncode:
             log.seek(0)
             cause = " ".join(log.read().decode(errors="replace").split())[:300]
-            raise EvosomaError(f"FFmpeg failed ({cause}); check that {tempfile.gettempdir()} has free space")
+            full = f"; free some space in {tempfile.gettempdir()}" if "No space left" in cause else ""
+            raise EvosomaError(
+                f"FFmpeg ({command[0]}) ended with status {process.returncode}: {cause or 'no message'}{full}"
+            )

@@ -1,55 +1,57 @@
-"""What the numbers of a genome mean. A gene is three of them: a source, a target and a starting weight.
+"""From a genome to its projections.
 
-Only a number's fractional part matters. So any numbers are a valid genome, and adding an even draw from −1 to 1 to a
-gene makes it a random one.
+Where the wiring evolves, three numbers pick a projection's source, target and sign. Only their fractional parts matter,
+so any numbers are a valid genome, and adding an even draw from −1 to 1 to them makes the projection a random one.
+Where the wiring is fixed, one number is the projection's weight.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
-from evosoma.brains.spiking.network import GENE
+from evosoma.brains.spiking.memory import PROJECTION
+from evosoma.simd import FLOAT, Pointer, inline, kernel, routine, view
 
-GENE_SIZE = 3
-_SIGNS = np.array([1, 1, 1, -1])  # so a quarter of random genes are inhibitory
-_EXCITATORY, _INHIBITORY = 0.375, 0.875  # numbers that pick them
-
-
-class Projection(NamedTuple):
-    """All-to-all synapses between two assemblies, by name, and their weight at birth: 0.5 or −0.5."""
-
-    source: str
-    target: str
-    weight: float
+WIRING_GENES = 3
+START_WEIGHT = 0.5
+SIGNS = 4  # the last is inhibitory, and so a quarter of random genes are
+EXCITATORY, INHIBITORY = 0.375, 0.875  # numbers that pick them
 
 
-def _pick(numbers: np.ndarray, choices: np.ndarray | int) -> np.ndarray:
-    return (np.floor(numbers * choices) % choices).astype(int)
+@inline
+def _finite(gene: np.float32) -> float:
+    return np.float64(gene) if np.isfinite(gene) else 0.0
 
 
-class Code(NamedTuple):
-    """`reach` is how many internal assemblies each gene chooses from."""
+@inline
+def _pick(gene: np.float32, choices: int) -> int:
+    return int(np.floor(_finite(gene) * choices) % choices)
 
-    sensors: int
-    internal: int
-    motors: int
-    reach: np.ndarray
-    reflexes: bool
 
-    def decode(self, genomes: np.ndarray) -> np.ndarray:
-        """GENE records, a row for each genome. A weight of exactly 0 means that the gene is absent."""
-        numbers = np.nan_to_num(genomes.astype(np.float64), posinf=0, neginf=0).reshape(len(genomes), -1, GENE_SIZE)
-        source, target, weight = np.moveaxis(numbers, -1, 0)
-        genes = np.zeros(weight.shape, GENE)
-        genes["source"], choice = _pick(source, self.sensors + self.reach), _pick(target, self.reach + self.motors)
-        genes["target"] = np.where(choice < self.reach, choice, choice - self.reach + self.internal)
-        reflex = (genes["source"] < self.sensors) & (choice >= self.reach)
-        genes["sign"] = _SIGNS[_pick(weight, len(_SIGNS))] * (weight != 0) * (self.reflexes | ~reflex)
-        return genes
+@inline
+def reach(code: Pointer, place: int) -> int:
+    """How many internal assemblies the projection at a place chooses from."""
+    return min(code.core_assemblies, code.internal) if place < code.core_projections else code.internal
 
-    def encode(self, place: int, source: int, target: int, sign: float) -> tuple[float, float, float]:
-        """The three numbers of the gene at a place."""
-        reach = self.reach[place]
-        choice = target if target < self.internal else target - self.internal + reach
-        weight = _INHIBITORY if sign < 0 else _EXCITATORY
-        return (source + 0.5) / (self.sensors + reach), (choice + 0.5) / (reach + self.motors), weight
+
+@routine
+def decode(code: Pointer, genome: Pointer, projections: Pointer) -> None:
+    alive = view(code.alive, FLOAT)
+    for p in range(code.projections):
+        genes, projection = genome + p * code.stride, projections[p]
+        if code.evolved:
+            among = reach(code, p)
+            choice, inhibits = _pick(genes[1], among + code.motors), _pick(genes[2], SIGNS) == SIGNS - 1
+            projection.source = _pick(genes[0], code.sensors + among)
+            projection.target = choice if choice < among else choice - among + code.internal
+            reflex = projection.source < code.sensors and choice >= among
+            projection.weight = -START_WEIGHT if inhibits else START_WEIGHT
+            projection.present = _finite(genes[2]) != 0 and (code.reflexes != 0 or not reflex)
+        else:
+            fixed = view(code.fixed, PROJECTION)[p]
+            projection.source, projection.target, projection.weight = fixed.source, fixed.target, genes[0]
+            projection.present = 1
+        projection.present &= alive[projection.source] > 0
+
+
+@kernel
+def decode_into(code: np.ndarray, genome: np.ndarray, projections: np.ndarray) -> None:
+    decode(view(code), view(genome), view(projections))

@@ -1,17 +1,15 @@
-"""The spike response model with a Dirac PSP, in ticks of 1 ms.
+"""One move of a spiking network, in ticks of 1 ms, for any kind of neuron and of synapse.
 
-It is driven by events. A potential decays faster than a raised threshold, so a neuron can fire only in a tick in which
-a spike reaches it: other assemblies are not touched, and catch up on their decay later.
+It is driven by events: unless its neurons are clocked, an assembly that no spike reaches in a tick is not touched.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
-from evosoma.brains.spiking import plasticity
-from evosoma.brains.spiking.network import (
+from evosoma.brains.spiking.memory import (
     ASSEMBLY,
     BUCKETS,
-    MEMORY,
-    REFRACTORY,
     ROW,
     ROW_SHIFT,
     SIZE,
@@ -19,12 +17,11 @@ from evosoma.brains.spiking.network import (
     TARGET_SHIFT,
     WIDTH,
 )
-from evosoma.math import maximum, where
-from evosoma.simd import FLOAT, INT, Pointer, bits, inline, load, routine, splat, store, view
+from evosoma.brains.spiking.parts import NeuronPart, SynapsePart
+from evosoma.math import where
+from evosoma.simd import FLOAT, INT, Pointer, bits, inline, load, splat, store, view
 from evosoma.simd.words import count_bits, lowest_bit, prefetch
 
-NEITHER, LEFT, RIGHT, BOTH = range(4)  # what a pair of motors decides
-LEAST_FATIGUE = 1e-20  # keeps its decay out of the denormals
 LOOK_AHEAD = 12  # rows to fetch before their turn
 
 
@@ -41,81 +38,14 @@ def _send(net: Pointer, neuron: int, now: int) -> None:
 
 
 @inline
-def _deliver(net: Pointer, now: int, inhibitory: bool, plastic: bool) -> None:
-    """Add the weights of the rows of one sign that a spike reaches now to their targets' inflow."""
-    bucket = (2 * now + inhibitory) & (BUCKETS - 1)
-    queue, count, time = view(net.queue, INT) + bucket * net.capacity, net.queued[bucket], np.float32(now)
-    assemblies, touched = view(net.assemblies, ASSEMBLY), view(net.touched, FLOAT)
-    weights, arrived_at = view(net.weights, ROW), view(net.arrived_at, FLOAT)
-    for i in range(count):
-        coming = view(weights + (queue[i + LOOK_AHEAD] >> ROW_SHIFT), FLOAT)
-        prefetch(coming)
-        prefetch(coming + WIDTH // 2)
-        row, index = queue[i] >> ROW_SHIFT, (queue[i] >> TARGET_SHIFT) & TARGET_MASK
-        target, weight = assemblies + index, weights[row]
-        if plastic:
-            if inhibitory:
-                weight = plasticity.inhibitory_after_spikes(net, target, weight, arrived_at[row])
-                weights[row] = plasticity.inhibitory_after_arrival(net, target, weight, time)
-            else:
-                weight = plasticity.excitatory_after_spikes(net, target, weight, arrived_at[row])
-                weights[row] = plasticity.excitatory_after_arrival(net, target, weight, time)
-            arrived_at[row] = time
-        target.inflow += -weight if inhibitory else weight
-        touched[index] = 1
-    net.queued[bucket] = 0
-    net.arrivals += count
-
-
-@inline
-def _integrate(net: Pointer, assembly: Pointer, now: int, plastic: bool) -> int:
-    """Take in an assembly's inflow, and give the bit set of the neurons that fire."""
-    elapsed, time = min(now - assembly.updated_at, MEMORY), np.float32(now)
-    potential = maximum(assembly.potential * net.leak[elapsed] + assembly.inflow, -net.threshold)
-    potential = where(time - assembly.fired_at < REFRACTORY, 0, potential)
-    fatigue = maximum(assembly.fatigue * net.recovery[elapsed], LEAST_FATIGUE)
-    fires = potential >= assembly.threshold + fatigue
-    assembly.potential = where(fires, 0, potential)
-    assembly.fatigue = where(fires, fatigue + assembly.adaptation, fatigue)
-    assembly.inflow, assembly.updated_at = 0, now
-    fired = bits(fires)
-    if fired:
-        assembly.fired_at = where(fires, time, assembly.fired_at)
-        assembly.spikes += count_bits(fired)
-        if plastic:
-            plasticity.add_pending(net, assembly, fires, now)
-    return fired
-
-
-@inline
-def _tick(net: Pointer, ms: int, plastic: bool) -> None:
-    now, targets, touched = net.now + ms, net.internal + net.motors, view(net.touched, FLOAT)
-    bucket = 2 * now & (BUCKETS - 1)
-    if net.queued[bucket] + net.queued[bucket + 1] == 0:
-        return
-    _deliver(net, now, False, plastic)
-    _deliver(net, now, True, plastic)
-    for first in range(0, targets, WIDTH):
-        reached = bits(load(touched + first, WIDTH) > 0)
-        store(touched + first, splat(0.0, WIDTH))
-        while reached:
-            index = first + lowest_bit(reached)
-            reached &= reached - 1
-            fired = _integrate(net, view(net.assemblies, ASSEMBLY) + index, now, plastic)
-            if net.raster:
-                view(net.raster, INT)[ms * targets + index] = fired
-            while fired and index < net.internal:
-                _send(net, net.inputs + SIZE * index + lowest_bit(fired), now)
-                fired &= fired - 1
-
-
-@inline
-def _sort_inputs(net: Pointer, latencies: Pointer) -> None:
-    next_input = view(net.next_input, INT)
+def _sort_inputs(net: Pointer) -> None:
+    """Input i fires at latencies[i] ms, if that lies within the move."""
+    next_input, latencies = view(net.next_input, INT), view(net.latencies, FLOAT)
     for ms in range(net.move_ms):
         net.first_input[ms] = -1
     for first in range(0, net.inputs, WIDTH):
-        firing = bits(load(latencies + first, WIDTH) >= 0) & ((1 << min(net.inputs - first, WIDTH)) - 1)
+        times = load(latencies + first, WIDTH)
+        firing = bits((times >= 0) & (times < net.move_ms)) & ((1 << min(net.inputs - first, WIDTH)) - 1)
         while firing:
             neuron = first + lowest_bit(firing)
             ms = int(latencies[neuron])
@@ -123,29 +53,85 @@ def _sort_inputs(net: Pointer, latencies: Pointer) -> None:
             firing &= firing - 1
 
 
-@routine
-def think(net: Pointer, latencies: Pointer, plastic: bool) -> None:
-    """Run for one move. Input i fires at latencies[i] ms, if that is not negative. WIDTH more must be readable."""
-    motors = view(net.assemblies, ASSEMBLY) + net.internal
-    for motor in range(net.motors):
-        motors[motor].spikes = 0
-    _sort_inputs(net, latencies)
-    for ms in range(net.move_ms):
-        neuron = net.first_input[ms]
-        while neuron >= 0:
-            _send(net, neuron, net.now + ms)
-            neuron = view(net.next_input, INT)[neuron]
-        _tick(net, ms, plastic)
-    net.now += net.move_ms
+def simulator(neurons: NeuronPart, synapses: SynapsePart) -> Callable[..., None]:
+    """Gives run_move(net, plastic, reward, pain)."""
+    clocked, integrate, potential = neurons.clocked, neurons.integrate, neurons.potential
+    signed, stride, arrive, fire, finish = (
+        synapses.signed,
+        synapses.stride,
+        synapses.arrive,
+        synapses.fire,
+        synapses.finish,
+    )
 
+    @inline
+    def deliver(net: Pointer, now: int, inhibitory: bool, plastic: bool) -> None:
+        """Add the weights of the rows of one side that a spike reaches now to their targets' inflow."""
+        bucket = (2 * now + inhibitory) & (BUCKETS - 1)
+        queue, count = view(net.queue, INT) + bucket * net.capacity, net.queued[bucket]
+        assemblies, touched, rows = view(net.assemblies, ASSEMBLY), view(net.touched, FLOAT), view(net.synapses, ROW)
+        for i in range(count):
+            coming = view(rows + (queue[i + LOOK_AHEAD] >> ROW_SHIFT) * stride, FLOAT)
+            prefetch(coming)
+            prefetch(coming + WIDTH // 2)
+            row, index = queue[i] >> ROW_SHIFT, (queue[i] >> TARGET_SHIFT) & TARGET_MASK
+            target = assemblies + index
+            weight = arrive(net, target, row, now, inhibitory) if plastic else rows[row * stride]
+            target.inflow += -weight if inhibitory else weight
+            touched[index] = 1
+        net.queued[bucket] = 0
+        net.arrivals += count
 
-@inline
-def decision(net: Pointer, pair: int) -> int:
-    """What a pair of motors made of the last move."""
-    motors = view(net.assemblies, ASSEMBLY) + (net.internal + 2 * pair)
-    left, right = motors[0].spikes, motors[1].spikes
-    if max(left, right) < net.least_spikes:
-        return NEITHER
-    if abs(left - right) < net.turning_lead:
-        return BOTH
-    return LEFT if left > right else RIGHT
+    @inline
+    def update(net: Pointer, index: int, ms: int, plastic: bool) -> None:
+        assembly, now = view(net.assemblies, ASSEMBLY) + index, net.now + ms
+        fires = integrate(net, index, now)
+        assembly.inflow, fired = 0, bits(fires)
+        if fired:
+            assembly.fired_at = where(fires, np.float32(now), assembly.fired_at)
+            assembly.spikes += count_bits(fired)
+            if plastic:
+                fire(net, index, fires, now)
+            if net.raster:
+                view(net.raster, INT)[ms * (net.code.internal + net.code.motors) + index] = fired
+            while fired and index < net.code.internal:
+                _send(net, net.inputs + SIZE * index + lowest_bit(fired), now)
+                fired &= fired - 1
+
+    @inline
+    def tick(net: Pointer, ms: int, plastic: bool) -> None:
+        now, targets, touched = net.now + ms, net.code.internal + net.code.motors, view(net.touched, FLOAT)
+        bucket = 2 * now & (BUCKETS - 1)
+        if not clocked and net.queued[bucket] + net.queued[bucket + 1] == 0:
+            return
+        deliver(net, now, False, plastic)
+        if not signed:
+            deliver(net, now, True, plastic)
+        for first in range(0, targets, WIDTH):
+            due = (1 << min(targets - first, WIDTH)) - 1 if clocked else bits(load(touched + first, WIDTH) > 0)
+            store(touched + first, splat(0.0, WIDTH))
+            while due:
+                update(net, first + lowest_bit(due), ms, plastic)
+                due &= due - 1
+
+    @inline
+    def run_move(net: Pointer, plastic: bool, reward: np.float32, pain: np.float32) -> None:
+        targets = net.code.internal + net.code.motors
+        for motor in range(net.code.internal, targets):
+            view(net.assemblies, ASSEMBLY)[motor].spikes = 0
+        for i in range(net.move_ms * targets if net.raster else 0):
+            view(net.raster, INT)[i] = 0
+        _sort_inputs(net)
+        for ms in range(net.move_ms):
+            neuron = net.first_input[ms]
+            while neuron >= 0:
+                _send(net, neuron, net.now + ms)
+                neuron = view(net.next_input, INT)[neuron]
+            tick(net, ms, plastic)
+            for index in range(targets if net.potentials else 0):
+                view(net.potentials, ROW)[ms * targets + index] = potential(net, index, net.now + ms)
+        if plastic:
+            finish(net, reward, pain)
+        net.now += net.move_ms
+
+    return run_move

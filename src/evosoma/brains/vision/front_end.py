@@ -4,38 +4,32 @@ import numpy as np
 from gymnasium import Space
 from gymnasium.spaces import Box
 
-from evosoma.areas import area_matrix
 from evosoma.brains.vision import layers
 from evosoma.brains.vision.layers import first_layer, second_layer
 from evosoma.brains.vision.resize import bands, resizer
+from evosoma.common.resize import area_matrix
 from evosoma.errors import InputError
-from evosoma.simd import FLOAT, INT, NATIVE, Pointer, allocate, call, callback, kernel, record, view
+from evosoma.simd import FLOAT, INT, NATIVE, Pointer, allocate, callback, record
 
 MAX_SIDE = 4_096  # pixels
 MIN_FLOAT_SIDE = 16  # pixels; a smaller table of floats is more likely a stack of readings
 
 
-def is_picture(space: Space) -> bool:
-    """A Box of H × W, H × W × 1 or H × W × 3: bytes, or floats in one finite range and 16 or more a side."""
+def is_picture(space: Space, least_side: int = 1) -> bool:
+    """A Box of H × W, H × W × 1 or H × W × 3: bytes of `least_side`, or floats in one finite range and 16 a side."""
     if not isinstance(space, Box) or len(space.shape) < 2 or space.shape[2:] not in ((), (1,), (3,)):
         return False
     if space.dtype == np.uint8:
-        return min(space.shape) > 0
+        return min(space.shape[:2]) >= least_side
     if space.dtype not in (np.float32, np.float64) or min(space.shape[:2]) < MIN_FLOAT_SIDE:
         return False
     low, high = float(space.low.min()), float(space.high.max())
-    return bool(0 < high - low < np.finfo(np.float32).max and (space.low == low).all() and (space.high == high).all())
+    return bool(0 < high - low < np.finfo(np.float32).max and space.low.max() == low and space.high.min() == high)
 
 
 def _filters(rng: np.random.Generator, count: int, channels: int, size: int) -> np.ndarray:
     bound = (channels * size * size) ** -0.5
     return rng.uniform(-bound, bound, (count, channels, size, size)).astype(np.float32)
-
-
-@kernel
-def _look(see: int, workspace: np.ndarray, pictures: np.ndarray, features: np.ndarray) -> None:
-    for i in range(len(pictures)):
-        call(see, view(workspace), view(pictures[i]), view(features[i]))
 
 
 class FrontEnd:
@@ -98,17 +92,3 @@ class FrontEnd:
             second_layer(work.pooled, work.second, work.resized, features)  # The resized picture's room is free again.
 
         return callback(see, layout, self.dtype, FLOAT), workspace
-
-    def look(self, pictures: np.ndarray) -> np.ndarray:
-        """The features of several pictures, one a row."""
-        if np.size(pictures) != len(pictures) * self.height * self.width * self.channels:
-            raise InputError(f"expected pictures of {self.height} × {self.width}, not shape {np.shape(pictures)}")
-        features = np.empty((len(pictures), self.features), np.float32)
-        address, workspace = self.open()
-        _look(
-            address,
-            workspace.view(np.uint8),
-            np.ascontiguousarray(pictures, self.dtype).reshape(len(pictures), -1),
-            features,
-        )
-        return features

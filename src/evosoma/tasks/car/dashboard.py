@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from evosoma.areas import area_matrix
+from evosoma.common.resize import area_matrix
 from evosoma.math import clip, nearest, sqrt, where
 from evosoma.simd import FLOAT, Pointer, inline, load, record, scratch, store
 from evosoma.simd.pixels import load_pixels

@@ -1,5 +1,7 @@
 """The car as a task: its rewards, its termination and its settings."""
 
+from typing import ClassVar
+
 import numpy as np
 from gymnasium.spaces import Box
 from pydantic import Field
@@ -77,6 +79,8 @@ def observe(state: Pointer, lane: int, picture: Pointer) -> None:
 
 class Car(LaneTask):
     """Drive a lap of a random track, seen from above in 96 × 96 pixels: the twin of CarRacing-v3."""
+
+    preset: ClassVar[str] = "car"
 
     patience: int = Field(
         30, ge=1, le=10_000_000, description="A training episode stops after more negative rewards in a row than this."

@@ -105,6 +105,8 @@ def observe(state: Pointer, slot: int, observation: Pointer) -> None:
 class Walker(LaneTask):
     """Walk on two legs over uneven ground: a twin of Gymnasium's BipedalWalker-v3."""
 
+    preset: ClassVar[str] = "walker"
+    film: ClassVar[str] = "evosoma.views.walker:film"
     original: ClassVar[str] = "BipedalWalker-v3"
     original_steps: ClassVar[int] = 1600
     obstacles: ClassVar[bool] = False
@@ -159,6 +161,7 @@ class Walker(LaneTask):
 class WalkerHardcore(Walker):
     """The walker among stumps, pits and stairs: a twin of BipedalWalkerHardcore-v3."""
 
+    preset: ClassVar[str] = "walker-hardcore"
     original: ClassVar[str] = "BipedalWalkerHardcore-v3"
     original_steps: ClassVar[int] = 2000
     obstacles: ClassVar[bool] = True

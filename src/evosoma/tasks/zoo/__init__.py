@@ -1,5 +1,5 @@
 """The virtual zoo of Meunier & Paugam-Moisy (2005): a robot on a grid, among prey and predators."""
 
-from evosoma.tasks.zoo.settings import Zoo
+from evosoma.tasks.zoo.task import Zoo
 
 __all__ = ["Zoo"]

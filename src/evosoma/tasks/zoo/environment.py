@@ -2,49 +2,61 @@
 
 from typing import Any
 
-import gymnasium
+import numpy as np
 
+from evosoma.common.settings import MAX_SEED
 from evosoma.errors import InputError, suggestion
-from evosoma.settings import MAX_SEED, validated
-from evosoma.tasks.zoo.settings import Zoo
-from evosoma.tasks.zoo.stage import Scene, Stage
+from evosoma.loop.episodes import MAIN
+from evosoma.tasks.environments import LaneEnv
+from evosoma.tasks.zoo.snapshot import Snapshot, snapshot
+from evosoma.tasks.zoo.state import EMPTY, PLAYING
 
 _OPTIONS = ("arena", "trial")
 
 
-class ZooEnv(gymnasium.Env):
+class ZooEnv(LaneEnv):
     """Keyword arguments are the task's settings. The return of a life is its score in training.
 
     `reset(options={"arena": "prey", "trial": 0})` starts an arena trial with the looks and sounds of the last life, or
     of the life of a seed if one is given. A trial pays 1 for success.
     """
 
-    def __init__(self, render_mode: None = None, **settings: Any) -> None:
-        self.task = validated(Zoo, {"name": "zoo", **settings})
-        self.observation_space, self.action_space = self.task.spaces()
-        self._stage, self._in_arena = Stage(self.task), False
-        self._life: int | None = None
+    _life: int | None = None
+    _lived = 0  # moves of that life
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[dict, dict]:
-        super().reset(seed=seed)
-        options = options or {}
+    @property
+    def _world(self) -> np.void:
+        return self._stepper.groups[0][0].state["worlds"][0, 0]
+
+    def _restart(self, seed: int | None, options: dict[str, Any]) -> None:
         for key in options.keys() - _OPTIONS:
             raise InputError(f'unknown option "{key}"; {suggestion(key, _OPTIONS)}')
-        self._in_arena = options.get("arena") is not None
-        if seed is not None:
-            self._life = seed
-        elif self._life is None or not self._in_arena:
-            self._life = int(self.np_random.integers(MAX_SEED))
-        self._stage.start(self._life, **options)
-        return self._stage.observation(), {"points": self._stage.points}
+        arena, trial, tests = options.get("arena"), options.get("trial", 0), self.task.tests().names
+        if arena not in (None, *tests):
+            raise InputError(f"arena is {arena!r}, but should be {' or '.join(map(repr, tests))}")
+        if not all(isinstance(number, int | np.integer) and 0 <= number <= MAX_SEED for number in (seed or 0, trial)):
+            raise InputError(f"the seed and the trial should be whole numbers from 0 to {MAX_SEED}")
+        stepper = self._stepper
+        stepper.restart(0, self.np_random)
+        kept = self._life if arena else None
+        self._life = next(life for life in (seed, kept, stepper.starts["seed"].item()) if life is not None)
+        stepper.starts["seed"], self._unit = self._life, 1 if arena else self.task.reward_unit()
+        if not arena or seed is not None:
+            self._lived = 0
+        stepper.phase["after"] = self._lived >= (self.task.reverse_at or np.inf)
+        stepper.phase["test"], stepper.phase["trial"] = tests.index(arena) if arena else MAIN, trial
 
-    def step(self, action: Any) -> tuple[dict, float, bool, bool, dict]:
-        stage = self._stage
-        stage.step(action)
-        reward = float(stage.passed) if self._in_arena else stage.points / self.task.moves
-        survived = stage.passed and not self._in_arena
-        return stage.observation(), reward, not stage.playing and not survived, survived, {"points": stage.points}
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict]:
+        return super().reset(seed=seed, options=options)[0], {"points": int(self._world["points"])}
 
-    def scene(self) -> Scene:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict]:
+        if not self._stepper.groups or (world := self._world)["verdict"] != PLAYING:
+            raise InputError("no episode is under way; reset first")
+        observation, reward, terminated, _, _ = super().step(action)
+        self._lived += int(world["subject"] == EMPTY)
+        survived = not terminated and bool(world["verdict"] != PLAYING)
+        return observation, reward, terminated, survived, {"points": int(world["points"])}
+
+    def scene(self) -> Snapshot:
         """The map, the robot's pose and its field of view."""
-        return self._stage.scene()
+        return snapshot(self._world)

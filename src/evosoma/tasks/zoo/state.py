@@ -1,4 +1,4 @@
-"""The record that holds a zoo or an arena, and the small questions that can be asked of it."""
+"""The record that holds a zoo or an arena, and its random numbers and geometry."""
 
 import numpy as np
 
@@ -9,55 +9,57 @@ MAX_SIDE = 128  # cells
 MAX_CELLS = MAX_SIDE**2
 
 EMPTY, WALL, PREY, PREDATOR, NEUTRAL = range(5)
-KINDS = 5
+"""The roles of what a cell can hold. A *kind* is EMPTY, WALL, or FIRST_SPECIES plus the index of a species."""
+FIRST_SPECIES, MAX_SPECIES = 2, 6
+KINDS = FIRST_SPECIES + MAX_SPECIES
 NORTH, EAST, SOUTH, WEST = range(4)  # y grows southwards
 NEITHER, LEFT, RIGHT, BOTH = range(4)  # the body stays, turns or advances; the head holds, turns or centres
 PLAYING, FAILED, PASSED = range(3)
 
 COLUMNS, PIXELS, MAX_LOOK = 5, 100, 25
-HUM_NEURONS, CALL_NEURONS = 25, 13
-EAR = HUM_NEURONS + 3 * CALL_NEURONS  # each species has its own neurons
-FEELING = 50
-SENSES = {
-    **dict.fromkeys(("sight_far_left", "sight_left", "sight_centre", "sight_right", "sight_far_right"), PIXELS),
-    **dict.fromkeys(("ear_left", "ear_right"), EAR),
-    **dict.fromkeys(("reward", "pain"), FEELING),
-}
+HUM_NEURONS, CALL_NEURONS = 25, 13  # each species has its own call neurons in an ear
+FEELING = 50  # neurons for reward, and for pain
 FIRST_EAR = COLUMNS * PIXELS
-FIRST_REWARD = FIRST_EAR + 2 * EAR
-FIRST_PAIN = FIRST_REWARD + FEELING
-INPUTS = FIRST_PAIN + FEELING
+MAX_INPUTS = FIRST_EAR + 2 * (HUM_NEURONS + MAX_SPECIES * CALL_NEURONS) + 2 * FEELING
 SILENT = -1.0
-_MARGIN = 64  # floats that a vector load may read beyond the inputs
 
-_COPIED = (
-    *("width", "height", "prey", "predators", "neutrals", "moves", "head", "sight_range", "hearing_range"),
-    *("start_points", "move_cost", "gum_points", "prey_points", "predator_cost", "feedback_ms", "hum_ms"),
-    *("reward", "pain", "calls", "hum", "arena_trials", "arena_moves"),
-)
+SETTINGS = {
+    **dict.fromkeys(("width", "height", "moves", "sight_range", "hearing_range", "arena_moves"), INT),
+    **dict.fromkeys(("start_points", "move_cost", "gum_points", "feedback_ms", "hum_ms"), INT),
+    **dict.fromkeys(("head", "reward", "pain", "calls", "hum", "own_hum", "wide_ears"), INT),
+    **dict.fromkeys(("wander", "stumble", "blur"), FLOAT),
+}
+"""Those of the task's settings that a world holds as they are."""
+
+KIND = record(role=INT, count=INT, points=INT, pixels=INT, partner=INT)
+"""`partner` is the kind whose look and call it has after a reversal."""
 
 WORLD = record(
-    # Settings, under their own names
-    **dict.fromkeys(_COPIED, INT),
-    wander=FLOAT,
-    stumble=FLOAT,
-    blur=FLOAT,
-    look_pixels=(INT, KINDS),
+    **SETTINGS,
+    kinds=(KIND, KINDS),
+    species=INT,
+    population=INT,
+    meal_points=INT,  # those that fire all the reward neurons
+    reverse_at=INT,
+    reversed_share=FLOAT,  # of the lives, those that have a reversal
     fresh_looks=INT,
     fresh_sounds=INT,
     arena_start=INT,
-    # The species of this life: look k is pixels[MAX_LOOK·(k − WALL):], and a voice is its neurons by latency.
+    ear_size=INT,
+    inputs=INT,
+    # The looks and calls of this life: each kind has a stretch of the pixels, and each species of the voices.
     pixels=(np.uint8, PIXELS),
-    voices=(np.uint8, 3 * CALL_NEURONS),
+    voices=(np.uint8, MAX_SPECIES * CALL_NEURONS),
     # The episode
     key=INT,
     draws=INT,
-    subject=INT,  # the animal of an arena trial, or EMPTY in a life
+    subject=INT,  # the kind of an arena trial's animal, or EMPTY in a life
+    reversal=INT,  # the move from which looks and calls are swapped
     columns=INT,
     rows=INT,
     things=(np.uint8, MAX_CELLS),
     gums=(np.uint8, MAX_CELLS),
-    animals=(np.int32, MAX_CELLS),  # their cells, the prey first
+    animals=(np.int32, MAX_CELLS),  # their cells, by species
     x=INT,
     y=INT,
     heading=INT,
@@ -67,12 +69,12 @@ WORLD = record(
     verdict=INT,
     hurt=INT,  # by the last move
     gained=INT,  # points, by the last move
-    eating=INT,
+    eating=INT,  # the kind of the prey that the last move caught, or EMPTY
     advances=INT,
     meals=INT,
     bites=INT,
     depths=(INT, COLUMNS),  # how far each column of sight reaches
-    latencies=(FLOAT, INPUTS + _MARGIN),
+    latencies=(FLOAT, MAX_INPUTS),
 )
 
 

@@ -9,6 +9,7 @@ from evosoma.tasks.zoo.state import (
     EAST,
     EMPTY,
     FAILED,
+    FIRST_SPECIES,
     LEFT,
     PASSED,
     PIXELS,
@@ -25,9 +26,11 @@ from evosoma.tasks.zoo.state import (
 )
 
 ARENA_COLUMNS, ARENA_ROWS, ARENA_DISTANCE = 9, 7, 3  # cells
+NEAREST = 2  # steps to an animal that is placed anywhere
 ARENA_STARTS = ("facing", "aside", "random")
 _ASIDE, _RANDOM = ARENA_STARTS.index("aside"), ARENA_STARTS.index("random")
-_LOOKS, _SOUNDS, _LIFE, _ARENA = range(4)  # random streams of a life's seed
+NO_REVERSAL = 2**62  # moves
+_LOOKS, _SOUNDS, _LIFE, _ARENA, _ANYWHERE, _REVERSAL = range(6)  # random streams of a life's seed
 _FIXED_SEED = 0  # draws the looks and sounds that every life shares
 
 
@@ -44,7 +47,12 @@ def _shuffle(world: Pointer, order: Pointer, count: int, key: int) -> None:
 def _clear(world: Pointer, seed: int, key: int, columns: int, rows: int, subject: int) -> None:
     """An empty field, with the looks and sounds of the life of this seed."""
     _shuffle(world, world.pixels, PIXELS, scramble(seed if world.fresh_looks else _FIXED_SEED, _LOOKS))
-    _shuffle(world, world.voices, 3 * CALL_NEURONS, scramble(seed if world.fresh_sounds else _FIXED_SEED, _SOUNDS))
+    _shuffle(
+        world,
+        world.voices,
+        world.species * CALL_NEURONS,
+        scramble(seed if world.fresh_sounds else _FIXED_SEED, _SOUNDS),
+    )
     world.key, world.draws, world.columns, world.rows, world.subject = key, 0, columns, rows, subject
     for cell in range(columns * rows):
         world.things[cell] = world.gums[cell] = 0
@@ -75,20 +83,45 @@ def start_life(world: Pointer, seed: int) -> None:
             world.things[y * world.columns + x], world.gums[y * world.columns + x] = EMPTY if within else WALL, within
     world.x, world.y = 1 + below(world, world.columns - 2), 1 + below(world, world.rows - 2)
     world.heading, world.gums[world.y * world.columns + world.x] = below(world, 4), 0
-    for animal in range(world.prey + world.predators + world.neutrals):
-        _release(world, animal, PREY + int(animal >= world.prey) + int(animal >= world.prey + world.predators))
+    animal = 0
+    for kind in range(FIRST_SPECIES, FIRST_SPECIES + world.species):
+        for _ in range(world.kinds[kind].count):
+            _release(world, animal, kind)
+            animal += 1
+    world.reversal = world.reverse_at if scramble(seed, _REVERSAL) * 2.0**-63 <= world.reversed_share else NO_REVERSAL
     sense(world)
 
 
+@inline
+def _subject(world: Pointer, role: int, trial: int) -> int:
+    """The species of a role take turns."""
+    count = 0
+    for kind in range(FIRST_SPECIES, FIRST_SPECIES + world.species):
+        count += world.kinds[kind].role == role
+    kind, turn = FIRST_SPECIES - 1, trial % count
+    while turn >= 0:
+        kind += 1
+        turn -= world.kinds[kind].role == role
+    return kind
+
+
 @routine
-def start_trial(world: Pointer, seed: int, subject: int, trial: int) -> None:
-    """An open field with one animal. A trial starts alike for either animal, before and after the life of `seed`."""
-    _clear(world, seed, scramble(scramble(seed, _ARENA), trial), ARENA_COLUMNS, ARENA_ROWS, subject)
+def start_trial(world: Pointer, seed: int, role: int, anywhere: bool, trial: int, after: bool) -> None:
+    """An open field with one animal. A trial starts alike for either role, before and after the life of `seed`."""
+    key, subject = scramble(scramble(seed, _ANYWHERE if anywhere else _ARENA), trial), _subject(world, role, trial)
+    _clear(world, seed, key, ARENA_COLUMNS, ARENA_ROWS, subject)
     world.x, world.y = ARENA_COLUMNS // 2, ARENA_ROWS // 2
-    world.heading = below(world, 4) if world.arena_start == _RANDOM else EAST
-    right = 2 * (trial % 2) - 1 if world.arena_start == _ASIDE else 0
-    x, y = offset(world.x, world.y, EAST, ARENA_DISTANCE, right)
+    world.heading = below(world, 4) if anywhere or world.arena_start == _RANDOM else EAST
+    ahead, right = ARENA_DISTANCE, 2 * (trial % 2) - 1 if world.arena_start == _ASIDE else 0
+    while anywhere:
+        ahead, right = (
+            below(world, 2 * ARENA_DISTANCE + 1) - ARENA_DISTANCE,
+            below(world, 2 * ARENA_DISTANCE + 1) - ARENA_DISTANCE,
+        )
+        anywhere = not NEAREST <= abs(ahead) + abs(right) <= ARENA_DISTANCE
+    x, y = offset(world.x, world.y, EAST, ahead, right)
     world.things[y * ARENA_COLUMNS + x] = subject
+    world.reversal = 0 if after and world.reverse_at <= world.moves and world.reversed_share >= 1 else NO_REVERSAL
     sense(world)
 
 
@@ -96,7 +129,7 @@ def start_trial(world: Pointer, seed: int, subject: int, trial: int) -> None:
 def _advance_in_arena(world: Pointer, x: int, y: int) -> None:
     met = thing_at(world, x, y) != EMPTY
     if met or not inside(world, x, y):
-        world.verdict = PASSED if met == (world.subject == PREY) else FAILED
+        world.verdict = PASSED if met == (world.kinds[world.subject].role == PREY) else FAILED
     world.x, world.y = x, y
 
 
@@ -104,29 +137,30 @@ def _advance_in_arena(world: Pointer, x: int, y: int) -> None:
 def _advance_in_zoo(world: Pointer, x: int, y: int) -> None:
     """Walls and predators stop the robot and hurt. It walks past neutral animals."""
     cell, thing = y * world.columns + x, thing_at(world, x, y)
-    if thing == PREDATOR:
-        world.points -= world.predator_cost
+    kind = world.kinds[thing]
+    if kind.role == PREDATOR:
+        world.points += kind.points
         world.bites += 1
-    if thing in (WALL, PREDATOR):
+    if kind.role == WALL or kind.role == PREDATOR:
         world.hurt = 1
         return
     world.x, world.y = x, y
     world.advances += 1
     world.gained, world.gums[cell] = world.gum_points * world.gums[cell], 0
-    if thing == PREY:
-        world.gained += world.prey_points
+    if kind.role == PREY:
+        world.gained += kind.points
         world.meals += 1
-        world.things[cell], world.eating, animal = EMPTY, 1, 0
+        world.things[cell], world.eating, animal = EMPTY, thing, 0
         while world.animals[animal] != cell:
             animal += 1
-        _release(world, animal, PREY)
+        _release(world, animal, thing)
     if chance(world, world.stumble):
         world.heading = (world.heading + 2 * below(world, 2) - 1) % 4
 
 
 @inline
 def _wander(world: Pointer) -> None:
-    for animal in range(world.prey + world.predators + world.neutrals):
+    for animal in range(world.population):
         if chance(world, world.wander):
             dx, dy = offset(0, 0, below(world, 4), 1, 0)
             old = world.animals[animal]
@@ -136,7 +170,7 @@ def _wander(world: Pointer) -> None:
 
 
 @routine
-def step(world: Pointer, body: int, head: int) -> None:
+def move(world: Pointer, body: int, head: int) -> None:
     """One move of an episode whose verdict is still PLAYING. A life that reaches its last move has PASSED."""
     world.hurt = world.gained = world.eating = 0
     world.age += 1

@@ -1,0 +1,44 @@
+"""Find out what only making an environment shows. A worker does it, since a constructor may crash or hang."""
+
+from gymnasium import Space
+
+from evosoma.common.watchdog import Watchdog
+from evosoma.errors import InputError
+from evosoma.rollout.workers import Workers
+from evosoma.tasks.gymnasium_task import GymnasiumTask, Survey
+from evosoma.tasks.task import Task
+
+
+def _survey(task: GymnasiumTask) -> Survey:
+    with Watchdog(task.timeout):
+        return task.survey
+
+
+def spaces_of(task: Task, workers: Workers) -> tuple[Space, Space]:
+    """After this, the task knows its spaces. Gymnasium's own environments are spared the start of a process."""
+    if isinstance(task, GymnasiumTask) and "survey" not in vars(task) and not task.family:
+        vars(task)["survey"] = workers.call(_survey, task)
+    return task.spaces()
+
+
+def with_training_limit(task: Task, workers: Workers) -> Task:
+    """An environment that states no time limit gets its `training_steps`."""
+    if not (isinstance(task, GymnasiumTask) and task.unlimited and task.training_steps is None):
+        return task
+    return task.model_copy(update={"training_steps": workers.call(GymnasiumTask.measured_training_steps, task)})
+
+
+def installed_judge(task: Task, workers: Workers, otherwise: str) -> Task | None:
+    """A twin's real task. `otherwise` tells a user who lacks it how to do without."""
+    if not (judge := task.judge()):
+        return None
+    try:
+        spaces_of(judge[0], workers)
+    except InputError as error:
+        if "box2d" not in str(error).lower():
+            raise
+        raise InputError(
+            f'"{task.name}" is judged in {judge[0].name}, which needs the package box2d. It has wheels for Python 3.11 '
+            f"to 3.13, except on Linux on Arm; install it, or {otherwise}"
+        ) from None
+    return judge[0]

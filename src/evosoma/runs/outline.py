@@ -1,0 +1,75 @@
+"""The keys of an experiment file, but for those of its task, its brain and its searches."""
+
+from itertools import pairwise
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from evosoma.common.settings import MAX_EPISODES, MAX_SEED, Settings
+
+
+class Training(Settings):
+    episodes: int = Field(1, ge=1, le=MAX_EPISODES, description="Episodes that each candidate plays.")
+    combine: Literal["mean", "min"] = Field("mean", description="How their returns become its fitness.")
+    same_start: bool = Field(True, description="Give candidates that the search compares the same episodes.")
+    horizon: list[Annotated[list[Annotated[int, Field(ge=1, le=2**53)]], Field(min_length=2, max_length=2)]] = Field(
+        [], description="[generation, steps] points: training episodes are cut short along the line through them."
+    )
+
+    @field_validator("horizon")
+    @classmethod
+    def _runs_forward(cls, points: list[list[int]]) -> list[list[int]]:
+        if any(later[0] <= earlier[0] for earlier, later in pairwise(points)):
+            raise ValueError("its generations must rise")
+        return points
+
+    def horizon_at(self, generation: int) -> int | None:
+        """After the last point, episodes are whole."""
+        if not self.horizon or generation > self.horizon[-1][0]:
+            return None
+        generations, steps = zip(*self.horizon)
+        return round(np.interp(generation, generations, steps))
+
+    def effort(self, generations: int, whole: int | None) -> float:
+        """About the steps of one episode in each of the first generations, if a whole one has `whole`."""
+        knots, steps = np.array(self.horizon or [[0, 1]], float).T
+        cut = np.minimum([0, *knots], generations)
+        return np.trapezoid(np.interp(cut, knots, steps), cut) + (generations - cut[-1]) * (whole or steps[-1])
+
+
+class Validation(Settings):
+    every: int = Field(50, ge=1, description="Generations between validations. The first and the last have one too.")
+    episodes: int = Field(64, ge=1, le=MAX_EPISODES, description="Episodes in one; always the same ones.")
+
+
+class Judging(Settings):
+    share: float = Field(0.15, ge=0, lt=1, description="For a twin: the part of a run spent in Gymnasium; 0 for none.")
+    episodes: int = Field(16, ge=1, le=MAX_EPISODES, description="Real episodes that a candidate champion plays.")
+
+
+class Limits(Settings):
+    generations: int | None = Field(None, ge=1, le=MAX_SEED, description="Generations in all.")
+    episodes: int | None = Field(None, ge=1, le=MAX_SEED, description="Training episodes; never exceeded.")
+    steps: int | None = Field(None, ge=1, le=MAX_SEED, description="Training steps; the generation is finished.")
+    minutes: float | None = Field(None, gt=0, description="Time in all; the generation is finished.")
+    patience: int | None = Field(
+        None, ge=1, le=MAX_SEED, description="Generations without a rise of 0.5%, once the task counts as solved."
+    )
+
+
+class Outline(Settings):
+    """The keys of an experiment file. Tasks, brains and searches each check their own table."""
+
+    seed: int = Field(0, ge=0, le=MAX_SEED, description="The source of all randomness.")
+    recipe: str = Field("default", description="The preset that gives every setting that is left out.")
+    init_from: str | None = Field(None, description="An agent whose genes and frozen weights the search starts from.")
+    imports: list[str] = Field([], description="Modules that it needs. They are named in errors, never imported.")
+    task: dict[str, Any]
+    brain: dict[str, Any]
+    warmup: list[dict[str, Any]] = Field([], max_length=16, description="Searches to run first, with `generations`.")
+    search: dict[str, Any]
+    training: Training = Training()
+    validation: Validation = Validation()
+    judging: Judging = Judging()
+    limits: Limits = Limits()

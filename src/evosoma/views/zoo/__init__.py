@@ -1,0 +1,1 @@
+"""The video and the figures of the zoo."""
