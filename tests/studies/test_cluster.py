@@ -2,19 +2,27 @@
 
 import contextlib
 import json
+import os
 import shutil
+import signal
 import socket
+import ssl
 import subprocess
 import sys
 import threading
+import urllib.error
+import urllib.request
 
+import distributed
+import psutil
 import pytest
 import tomli_w
-from support import ENVIRONMENT, ROOT, TINY, genome, log, refusal, results, wait_until
+from support import ENVIRONMENT, ROOT, TINY, genome, launch, log, refusal, results, wait_until
 
 import evosoma
 from evosoma.plugins import import_modules
-from evosoma.rollout import cluster as cluster_module
+from evosoma.rollout.cluster import client, credentials, remote
+from evosoma.rollout.machine import describe_machine, versions
 
 pytestmark = [pytest.mark.usefixtures("workplace"), pytest.mark.xdist_group("cluster")]
 
@@ -34,16 +42,16 @@ class Cluster(contextlib.ExitStack):
         variables = ENVIRONMENT | {"EVOSOMA_CACHE": str(self.folder / "cache")} | variables
         process = subprocess.Popen(words, cwd=self.folder, env=variables, stderr=subprocess.DEVNULL)
         self.callback(process.wait)
-        self.callback(process.kill)
+        self.callback(process.terminate if "--nanny" in words else process.kill)
         return process
 
-    def worker(self, **variables):
-        options = "--nthreads=1", "--no-nanny", "--dashboard-address=127.0.0.1:0"
+    def worker(self, nanny="--no-nanny", **variables):
+        options = "--nthreads=1", nanny, "--dashboard-address=127.0.0.1:0"
         return self.dask("worker", self.address, *options, **variables)
 
     def wait_for(self, workers):
-        with cluster_module.distributed.Client(self.address, set_as_default=False) as client:
-            wait_until(lambda: len(client.nthreads()) == workers)
+        with distributed.Client(self.address, set_as_default=False) as observer:
+            wait_until(lambda: len(observer.nthreads()) == workers)
 
 
 @pytest.fixture(scope="module")
@@ -103,9 +111,153 @@ def test_a_worker_of_another_version_and_a_lost_scheduler_are_named(workplace):
 
 
 def test_an_unreachable_scheduler_is_named_before_anything_is_stored(workplace, monkeypatch):
-    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(client, "CONNECT_SECONDS", 1)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         assert "cannot reach a Dask scheduler" in refusal("train", "swingup", "--cluster", address)
+    assert not list(workplace.iterdir())
+
+
+def test_a_late_worker_with_another_python_and_numpy_is_named_and_unpickles_no_work(workplace):
+    (other := workplace / "other" / "numpy-1.0.dist-info").mkdir(parents=True)
+    (other / "METADATA").write_text("Name: numpy\nVersion: 1.0\n")
+    (other.parent / "older.py").write_text(
+        "import platform, distributed.versions as v\n"
+        "real, platform.python_version = v.get_package_info, lambda: '3.9.0'\n"
+        "v.get_package_info = lambda names: real(names) | {'python': '3.9.0.final.0'}"
+    )
+
+    class Marks:
+        def __reduce__(self):
+            return open, (str(workplace / "unpickled"), "w")
+
+    with Cluster(workplace) as servers:
+        first = servers.worker()
+        with client.Cluster(servers.address) as pool:
+            first.kill()
+            path = os.pathsep.join([str(other.parent), ENVIRONMENT["PYTHONPATH"]])
+            servers.worker(PYTHONPATH=path, DASK_DISTRIBUTED__WORKER__PRELOAD="['older']")
+            message = r"the worker tcp://127.0.0.1:\d+ has python 3.9 \(here 3.\d+\), numpy 1.0 \(here "
+            with pytest.raises(evosoma.InputError, match=message):
+                pool.result(pool.submit(id, Marks()))
+        assert "has python 3.9" in refusal("train", "swingup", "--cluster", servers.address)
+    assert not (workplace / "unpickled").exists()
+
+
+def test_only_the_minor_version_of_python_must_match():
+    ours = {"python": "3.11.2", "numba": "0.68.1"}
+    assert remote.differences(ours, ours | {"python": "3.11.9.final.0"}) == ""
+    assert remote.differences(ours, {"python": "3.12.2"}) == "python 3.12 (here 3.11), no numba (here 0.68.1)"
+
+
+def exit_code_of_a_child_process():
+    import multiprocessing
+    import sys
+
+    child = multiprocessing.Process(target=sys.exit, args=(7,))
+    child.start()
+    child.join()
+    return child.exitcode
+
+
+def by_value(function):
+    """A copy that is pickled whole, since workers cannot import the tests."""
+    return type(function)(function.__code__, {"__name__": "__main__"})
+
+
+def test_work_may_start_a_process_on_a_plain_dask_worker(workplace):
+    with Cluster(workplace) as servers:
+        servers.worker("--nanny")
+        with client.Cluster(servers.address) as pool:
+            assert pool.result(pool.submit(by_value(exit_code_of_a_child_process))) == 7
+
+
+@contextlib.contextmanager
+def started(*words):
+    with launch(*words) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+            process.communicate()
+
+
+@pytest.fixture(scope="module")
+def secure(tmp_path_factory):
+    """The cluster file of `evosoma scheduler` and `evosoma worker`, and their processes."""
+    file = tmp_path_factory.mktemp("secure") / "cluster.json"
+    with started("worker", file, "--workers", 1) as worker, started("scheduler", file, "--host", "127.0.0.1") as head:
+        with client.Cluster(file) as pool:
+            assert pool.size() == 1
+        yield file, head, worker
+
+
+def test_a_cluster_file_gives_the_local_champion_and_describes_the_workers(secure):
+    file, *_ = secure
+    local, spread = (evosoma.train("swingup", settings=TINY, generations=2, cluster=to) for to in (None, str(file)))
+    assert (genome(local), log(local)) == (genome(spread), log(spread))
+    with client.Cluster(file) as pool:
+        (machine,) = pool.machines()
+        assert machine.pop("worker").startswith("tls://127.0.0.1:")
+        assert machine == describe_machine() and versions().items() < machine.items()
+        assert pool.result(pool.submit(by_value(exit_code_of_a_child_process))) == 7
+
+
+def test_a_client_without_the_credentials_is_refused(secure, workplace, monkeypatch):
+    monkeypatch.setattr(client, "CONNECT_SECONDS", 1)
+    address, ours = credentials.read(secure[0])
+    stranger = distributed.Security.temporary()
+    stranger.tls_ca_file = ours.tls_ca_file  # It trusts the scheduler, so only the scheduler can refuse.
+    with pytest.raises(evosoma.InputError, match="cannot reach"):
+        client.connect(address, stranger)
+    with credentials.published(workplace / "other.json", address, distributed.Security.temporary()):
+        assert "cannot reach" in refusal("worker", "other.json")
+        for source in (address, address.replace("tls", "tcp"), "other.json"):
+            assert "cannot reach" in refusal("train", "swingup", "--cluster", source)
+
+
+def test_every_open_port_demands_a_certificate_or_serves_nothing(secure):
+    parents = [psutil.Process(process.pid) for process in secure[1:]]
+    processes = [*parents, *(child for parent in parents for child in parent.children(recursive=True))]
+    ports = [each.laddr for process in processes for each in process.net_connections() if each.status == "LISTEN"]
+    anonymous = ssl.create_default_context(cadata=credentials.read(secure[0])[1].tls_ca_file)
+    anonymous.check_hostname, answers = False, []
+    anonymous.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    for host, port in ports:
+        assert host == "127.0.0.1"
+        try:
+            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://{host}:{port}/health")
+        except urllib.error.HTTPError as error:
+            answers.append(error.code)
+        except OSError:
+            with anonymous.wrap_socket(socket.create_connection((host, port))) as stream:
+                with pytest.raises(ssl.SSLError, match="CERTIFICATE_REQUIRED"):
+                    stream.recv(1)
+                answers.append(0)
+    assert sorted(answers) == [0, 0, 0, 404, 404]  # the scheduler, the nanny, the worker, and two HTTP ports
+
+
+def test_a_missing_foreign_or_exposed_cluster_file_is_refused(secure, workplace, monkeypatch):
+    monkeypatch.setattr(credentials, "FILE_SECONDS", 0)
+    assert "there is no cluster file absent.json" in refusal("worker", "absent.json")
+    assert secure[0].stat().st_mode & 0o777 == 0o600
+    shutil.copy(secure[0], "open.json")
+    (workplace / "open.json").chmod(0o644)
+    assert "chmod 600 open.json" in refusal("train", "swingup", "--cluster", "open.json")
+    (workplace / "notes.json").write_text("{}")
+    with launch("scheduler", "notes.json", "--host", "127.0.0.1") as process:
+        assert "notes.json is not a cluster file" in process.communicate()[1]
+    assert (process.returncode, (workplace / "notes.json").read_text()) == (2, "{}")
+
+
+def test_sigterm_to_the_scheduler_deletes_its_file_and_ends_the_workers(workplace):
+    with (
+        started("scheduler", "c.json", "--host", "127.0.0.1") as head,
+        started("worker", "c.json", "--workers", 1) as w,
+    ):
+        assert any("joined" in line for line in w.stderr)
+        head.send_signal(signal.SIGTERM)
+        assert (head.wait(), w.wait()) == (130, 0)
+        assert "Traceback" not in head.stderr.read() + w.stderr.read()
     assert not list(workplace.iterdir())

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evosoma.cli import catalogue, evaluate, export, report, resume, study, train, watch
+from evosoma.cli import catalogue, cluster, evaluate, export, report, resume, study, train, watch
 from evosoma.errors import EvosomaError, InputError
 from evosoma.version import __version__
 
@@ -22,6 +22,8 @@ COMMANDS: dict[str, Callable[..., str]] = {
     "watch": watch.watch,
     "report": report.report,
     "export": export.export,
+    "scheduler": cluster.scheduler,
+    "worker": cluster.worker,
     "list": catalogue.catalogue,
 }
 
@@ -50,7 +52,7 @@ def _reporting(command: Callable[..., str]) -> Callable[..., None]:
             with contextlib.redirect_stdout(sys.stderr):
                 from evosoma.plugins import import_modules
 
-                import_modules(arguments["imports"] or [])
+                import_modules(arguments.get("imports") or [])
                 results = command(**arguments)
         except KeyboardInterrupt as interruption:
             print(f"evosoma: {str(interruption) or 'stopped'}", file=sys.stderr)

@@ -19,7 +19,7 @@ Generations = Annotated[int | None, Option(help="Stop at this many generations i
 Episodes = Annotated[int | None, Option(help="Stop within this many training episodes in all.")]
 Minutes = Annotated[float | None, Option(help="Stop after this many minutes in all.")]
 WorkerCount = Annotated[int | None, Option(help="Cores to use; by default all. It never changes a result.")]
-ClusterAddress = Annotated[str | None, Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")]
+ClusterAddress = Annotated[str | None, Option(metavar="FILE", help="A scheduler's cluster file, or a Dask address.")]
 AsJson = Annotated[bool, Option("--json", help="Print the results as one JSON object.")]
 
 
