@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evosoma.cli import catalogue, evaluate, export, report, resume, study, train, watch
+from evosoma.cli import catalogue, cluster, evaluate, export, report, resume, study, train, watch
 from evosoma.errors import EvosomaError, InputError
 from evosoma.version import __version__
 
@@ -23,6 +23,8 @@ COMMANDS: dict[str, Callable[..., str]] = {
     "watch": watch.watch,
     "report": report.report,
     "export": export.export,
+    "scheduler": cluster.scheduler,
+    "worker": cluster.worker,
     "list": catalogue.catalogue,
 }
 
@@ -51,7 +53,7 @@ def _reporting(command: Callable[..., str]) -> Callable[..., None]:
             with contextlib.redirect_stdout(sys.stderr):
                 from evosoma.common.plugins import import_modules
 
-                import_modules(arguments["imports"] or [])
+                import_modules(arguments.get("imports") or [])
                 results = command(**arguments)
         except KeyboardInterrupt as interruption:
             print(f"evosoma: {str(interruption) or 'stopped'}", file=sys.stderr)

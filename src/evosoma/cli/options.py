@@ -24,7 +24,7 @@ Steps = Annotated[int | None, Option(help="Stop once there are this many trainin
 AcceptEdits = Annotated[bool, Option("--accept-edits", help="Use your code although it was edited after the run.")]
 Minutes = Annotated[float | None, Option(help="Stop after this many minutes in all.")]
 WorkerCount = Annotated[int | None, Option(help="Cores to use; by default all. It never changes a result.")]
-ClusterAddress = Annotated[str | None, Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")]
+ClusterAddress = Annotated[str | None, Option(metavar="FILE", help="A scheduler's cluster file, or a Dask address.")]
 AsJson = Annotated[bool, Option("--json", help="Print the results as one JSON object.")]
 
 
