@@ -3,7 +3,7 @@
 import gymnasium
 import numpy as np
 
-from evosoma.tasks.environments import LaneEnv
+import evosoma  # noqa: F401  It registers the twins' ids.
 
 CLASSIC = {
     "CartPole-v1": ("x", "speed", "angle", "spin"),
@@ -17,9 +17,13 @@ LANDERS = ("LunarLander-v3", "LunarLanderContinuous-v3")
 NAMES = (*CLASSIC, *LANDERS)
 
 
+def twin_id(name):
+    return f"evosoma/{name.rpartition('-v')[0]}-v0"
+
+
 def started(name, seed, **arguments):
     """A new real environment, the twin, and the first observation of each."""
-    real, twin = gymnasium.make(name, disable_env_checker=True, **arguments), LaneEnv(name, arguments=arguments)
+    real, twin = (gymnasium.make(each, disable_env_checker=True, **arguments) for each in (name, twin_id(name)))
     real.action_space.seed(seed)
     return real, twin, real.reset(seed=seed)[0], twin.reset(seed=seed)[0]
 
@@ -62,7 +66,7 @@ def opening_errors(name, seeds, steps=5, **arguments):
 
 def copy_state(real, twin):
     """Put the twin in the real state. The lander keeps its own contacts, warm start and random stream."""
-    name, real, state = real.spec.id, real.unwrapped, twin._lanes._memory[0][0]
+    name, real, state = real.spec.id, real.unwrapped, twin.unwrapped._stepper.groups[0][0].state[0]
     if name in LANDERS:
         for body, copy in zip([real.lander, *real.legs], state["world"]["pack"][0]["link"]["body"]):
             values = (*body.worldCenter, body.angle, *body.linearVelocity, body.angularVelocity)

@@ -1,11 +1,11 @@
+import gymnasium
 import numpy as np
 import pytest
-from twins.against_gymnasium import CLASSIC
+from twins.against_gymnasium import CLASSIC, twin_id
 
 from evosoma.common.settings import look_up
 from evosoma.simd import allocate, kernel, view
 from evosoma.tasks import TWINS
-from evosoma.tasks.environments import LaneEnv, LaneVectorEnv
 from evosoma.tasks.lander.pcg import PCG, take_over, uniform
 
 LANDER = pytest.param("LunarLander-v3", 67, {"enable_wind": True}, marks=pytest.mark.xdist_group("lander"))
@@ -13,10 +13,8 @@ LANDER = pytest.param("LunarLander-v3", 67, {"enable_wind": True}, marks=pytest.
 
 @pytest.mark.parametrize(("name", "count", "arguments"), [*((name, 19, {}) for name in CLASSIC), LANDER])
 def test_an_episode_is_the_same_whatever_is_beside_it_or_came_before(name, count, arguments):
-    envs, alone = (
-        LaneVectorEnv(name, count, steps=110, arguments=arguments),
-        LaneEnv(name, steps=110, arguments=arguments),
-    )
+    envs = gymnasium.make_vec(twin_id(name), count, steps=110, **arguments)
+    alone = gymnasium.make(twin_id(name), steps=110, disable_env_checker=True, **arguments)
     envs.action_space.seed(0)
     envs.reset(seed=0)
     actions = np.array([envs.action_space.sample() for _ in range(250)])

@@ -5,8 +5,6 @@ import numpy as np
 import pytest
 from twins import against_gymnasium as both
 
-from evosoma.tasks.environments import LaneEnv
-
 WINDY = {"enable_wind": True, "wind_power": 10.0, "turbulence_power": 2, "gravity": -7.0}
 # In one group, so that one process compiles the lander.
 LANDER = [
@@ -30,8 +28,8 @@ each_case = pytest.mark.parametrize(
 
 @each_case
 def test_spaces_time_limit_and_judge_are_gymnasiums(name, arguments):
-    real, twin = gymnasium.make(name, **arguments), LaneEnv(name, arguments=arguments)
-    task = twin._lanes.task
+    real, twin = gymnasium.make(name, **arguments), gymnasium.make(both.twin_id(name), **arguments)
+    task = twin.unwrapped.task
     assert task.unsupported(name, arguments) is None
     assert (twin.observation_space, twin.action_space) == (real.observation_space, real.action_space)
     assert task.steps == real.spec.max_episode_steps

@@ -39,7 +39,7 @@ SPIN_GAIN, FORWARD_GAIN, UPWARD_GAIN = 2 * TICK, 6 * TICK, 4 * TICK  # from rad/
 _FIRST_LEG, _PER_LEG, _FIRST_RAY = 4, 5, 14  # places in an observation
 
 START = record(ground=GROUND, push=FLOAT, strength=(FLOAT, 2))
-_WALKERS = record(x=LANES, y=LANES, strength=(LANES, 2), age=LANES)
+_WALKERS = record(x=LANES, y=LANES, strength=(LANES, 2), age=LANES, first_x=LANES, effort=LANES, contact=(LANES, 2))
 STATE = record(
     world=MODEL.world_record(), walkers=(_WALKERS, PACKS), reward=(FLOAT, SLOTS), fall_reward=FLOAT, weak_after=FLOAT
 )
@@ -51,7 +51,7 @@ def reset(state: Pointer, slot: int, start: Pointer) -> None:
     p, lane = divmod(slot, WIDTH)
     walker, hull = in_lane(state.walkers[p], lane), in_lane(state.world.pack[p], lane).link[HULL].body
     hull.vx = np.float32(TICK * start.push) * hull.inverse_mass
-    walker.age = -1.0  # The step that settles it does not count.
+    walker.age, walker.effort = -1.0, 0.0  # The step that settles it does not count.
     walker.strength[0], walker.strength[1] = start.strength[0], start.strength[1]
 
 
@@ -68,6 +68,7 @@ def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
             joint.motor_speed = where(command > 0.0, speed, -speed)
             joint.max_torque = TORQUE * effort * where(weakened, walkers.strength[j >> 1], 1.0)
             reward -= EFFORT_COST * effort
+            walkers.effort += effort
         store(state.reward + p * WIDTH, reward)
     step_world(world, bits(live), GRAVITY, solve_velocity)
     for p in range(world.packs):
@@ -75,7 +76,9 @@ def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
         hull = pack.link[HULL].body
         x, walkers.y = minus((hull.x, hull.y), rotated(rotation(hull.angle), HULL_CENTRE))
         reward = load(rewards, WIDTH) + (PROGRESS_REWARD * (x - walkers.x) - TILT_COST * abs(hull.angle))
-        walkers.x = x
+        walkers.x, walkers.first_x = x, where(walkers.age > 0.0, walkers.first_x, x)
+        for leg in range(2):
+            walkers.contact[leg] = where(walkers.age > 0.0, walkers.contact[leg] + pack.link[2 * leg + 2].grounded, 0.0)
         fallen = (pack.link[HULL].has_touched > 0.0) | (x < 0.0)
         store(rewards, where(fallen, state.fall_reward, reward))
         done |= bits(fallen | (x > FINISH)) << p * WIDTH
@@ -102,10 +105,19 @@ def observe(state: Pointer, slot: int, observation: Pointer) -> None:
         observation[_FIRST_RAY + i] = clear[i]
 
 
+@inline
+def gait(state: Pointer, slot: int, out: Pointer) -> None:
+    """Each foot's share of the steps on the ground, the metres walked, and the mean size of a clipped action."""
+    walker = in_lane(state.walkers[slot // WIDTH], slot % WIDTH)
+    out[0], out[1] = walker.contact[0] / walker.age, walker.contact[1] / walker.age
+    out[2], out[3] = walker.x - walker.first_x, walker.effort / (JOINTS * walker.age)
+
+
 class Walker(LaneTask):
     """Walk on two legs over uneven ground: a twin of Gymnasium's BipedalWalker-v3."""
 
     preset: ClassVar[str] = "walker"
+    metrics: ClassVar[tuple[str, ...]] = ("left_contact", "right_contact", "distance", "effort")
     film: ClassVar[str] = "evosoma.views.walker:film"
     original: ClassVar[str] = "BipedalWalker-v3"
     original_steps: ClassVar[int] = 1600
@@ -143,7 +155,7 @@ class Walker(LaneTask):
         return GymnasiumTask(name=self.original), 80.0
 
     def kernels(self) -> Kernels:
-        return Kernels(SLOTS, STATE, START, reset, step, observe, settles=True)
+        return Kernels(SLOTS, STATE, START, reset, step, observe, settles=True, metrics=gait)
 
     def draw_start(self, rng: np.random.Generator, start: np.ndarray) -> None:
         draw_course(rng, start, self.obstacles)
