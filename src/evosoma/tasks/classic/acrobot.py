@@ -97,6 +97,7 @@ def observe(state: Pointer, lane: int, observation: Pointer) -> None:
 class Acrobot(Twin):
     """Swing the tip of a two-link arm above a line: a twin of Gymnasium's Acrobot-v1."""
 
+    preset: ClassVar[str] = "acrobot"
     judge_cost: ClassVar[float] = 200.0
 
     def spaces(self) -> tuple[Box, Discrete]:

@@ -52,6 +52,7 @@ def observe(state: Pointer, lane: int, observation: Pointer) -> None:
 class CartPole(TwinWithArguments):
     """Balance a pole on a cart: a twin of Gymnasium's CartPole-v1."""
 
+    preset: ClassVar[str] = "cartpole"
     judge_cost: ClassVar[float] = 80.0
     defaults: ClassVar[dict[str, bool | float]] = {"sutton_barto_reward": False}
 

@@ -62,6 +62,7 @@ def observe(state: Pointer, lane: int, observation: Pointer) -> None:
 class MountainCar(TwinWithArguments):
     """Rock a car out of a valley in few steps: a twin of Gymnasium's MountainCar-v0."""
 
+    preset: ClassVar[str] = "mountain-car"
     judge_cost: ClassVar[float] = 100.0
     defaults: ClassVar[dict[str, bool | float]] = {"goal_velocity": 0.0}
 

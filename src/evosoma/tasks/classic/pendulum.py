@@ -49,6 +49,7 @@ def observe(state: Pointer, lane: int, observation: Pointer) -> None:
 class Pendulum(TwinWithArguments):
     """Swing a pendulum up and hold it there: a twin of Gymnasium's Pendulum-v1."""
 
+    preset: ClassVar[str] = "pendulum"
     judge_cost: ClassVar[float] = 120.0
     defaults: ClassVar[dict[str, bool | float]] = {"g": 10.0}
 
