@@ -53,7 +53,7 @@ def main() -> None:
     print(f"{peak / 1e9:.1f}G multiply-adds/s")
     for name in (name for name in BRAINS if name != "spiking"):
         experiment = swingup(name=name, rounded=False)
-        brain, steps = experiment.brain, rate(experiment, 1, repeats=3 if name in PLASTIC else 9)
+        brain, steps = experiment.model, rate(experiment, 1, repeats=3 if name in PLASTIC else 9)
         weights, rule = sum(array.size for array in brain.frozen.values()), brain.rule
         work = weights * (1 + PLASTIC.get(name, 0)) + sum(brain.sizes) * (rule.genes + (TANH - 1) * (1 + rule.states))
         body = brain.program.template.size

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 import evosoma
-from evosoma.reports.shapes import curves
+from evosoma.views.network.shapes import curves
 
 for run in sys.argv[1:]:
     hidden = curves(evosoma.load(run))[1:-1]

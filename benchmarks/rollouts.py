@@ -7,8 +7,8 @@ import numpy as np
 from loky import ProcessPoolExecutor
 from peers import hardware, run_peer
 
-from evosoma.rollout.player import Batch
-from evosoma.rollout.workers import Workers, player_for
+from evosoma.rollout.rollout import Batch, Rollout
+from evosoma.rollout.workers import Workers
 from evosoma.runs.experiment import Experiment
 from evosoma.runs.recipes import complete
 
@@ -22,16 +22,16 @@ def swingup(**brain: object) -> Experiment:
 
 def rate(experiment: Experiment, workers: int, repeats: int = 41) -> float:
     """The median over generations, by the clock."""
-    network = experiment.brain
+    network = experiment.model
     genomes = np.random.default_rng(0).normal(size=(POPULATION, network.genes)).astype(np.float32)
     genomes[:, network.neurons[-1]] *= 1e-6  # A feeble push keeps every cart on the track for all 1,000 steps.
     genomes[:, network.synapses[-1]] *= 1e-6
     batch = Batch(genomes, np.arange(POPULATION), np.zeros(POPULATION, np.int64), training=True)
-    player, rates = player_for(experiment.task, network), []
+    rollout, rates = Rollout(experiment.task, network), []
     with Workers(workers) as pool:
         for _ in range(repeats):
             began = time.perf_counter()
-            steps = pool.play(player, batch)["steps"].sum()
+            steps = pool.play(rollout, batch)["steps"].sum()
             rates.append(steps / (time.perf_counter() - began))
     assert steps == POPULATION * 1000, "some lanes ended early"
     return statistics.median(rates)

@@ -12,10 +12,10 @@ from zoo_scores import LONGER, long_lives
 import evosoma
 from evosoma.common.palette import BLUE, GREEN, GREY, INK, ORANGE, PAPER, PURPLE, RULE, SKY, VERMILION
 from evosoma.reports.charts import WIDTH, legend_below, panels, styled
-from evosoma.reports.wiring import wiring
 from evosoma.rollout.recording import Episode, record_life
 from evosoma.runs.agent import Agent
 from evosoma.tasks.zoo.state import NEUTRAL, PREDATOR, PREY, WALL
+from evosoma.views.spiking.wiring import wiring
 
 AGES = (25, 50, 150, 500, 1000, 2000, 3500, 5000)  # moves
 BLOCK = 5  # generations that are averaged, since only a share of the lives takes the arena test

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+from evosoma.rollout.life import CONTROLS
 
 import evosoma
-from evosoma.rollout.life import CONTROLS
 from evosoma.rollout.recording import Recording, record_life
 from evosoma.runs.agent import Agent
 

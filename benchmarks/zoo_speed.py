@@ -10,9 +10,8 @@ import time
 import numpy as np
 from peers import hardware, run_peer
 
-from evosoma.brains.spiking import Spiking
-from evosoma.rollout.life import LifePlayer
-from evosoma.rollout.player import Batch, Outcome
+from evosoma.brains.spiking.config import Spiking
+from evosoma.rollout.rollout import Batch, Outcome, Rollout
 from evosoma.tasks.zoo import Zoo
 
 GENES_PER_ASSEMBLY = 6.4  # which gives each about 6 projections in and 6 out
@@ -25,13 +24,13 @@ def timed(assemblies: int, lives: int, moves: int) -> tuple[float, Outcome]:
     """The least CPU seconds that these lives took, everything included."""
     task = Zoo(name="zoo", moves=moves, start_points=10**6, arena_share=0.0)
     projections = round(GENES_PER_ASSEMBLY * assemblies)
-    design = Spiking(name="spiking", assemblies=assemblies, projections=projections, adaptation=ADAPTATION)
-    player = LifePlayer(task, design.build(*task.spaces(), seed=0))
-    genomes = np.random.default_rng(0).uniform(-1, 1, (lives, player.brain.genes)).astype(np.float32)
+    config = Spiking(name="spiking", assemblies=assemblies, projections=projections, adaptation=ADAPTATION)
+    rollout = Rollout(task, config.build(*task.spaces(), seed=0))
+    genomes = np.random.default_rng(0).uniform(-1, 1, (lives, rollout.brain.genes)).astype(np.float32)
     seconds = []
     for _ in range(REPEATS):
         start = time.process_time()
-        outcome = player.play(Batch(genomes, np.arange(lives), np.arange(lives), training=True))
+        outcome = rollout.play(Batch(genomes, np.arange(lives), np.arange(lives), training=True))
         seconds.append(time.process_time() - start)
     return min(seconds), outcome
 

@@ -6,9 +6,9 @@ import typing
 from pathlib import Path
 
 from evosoma.brains import BRAINS
-from evosoma.runs.experiment import Judging, Limits, Outline, Training, Validation
-from evosoma.search import SEARCHES
 from evosoma.common.settings import look_up
+from evosoma.runs.outline import Judging, Limits, Outline, Training, Validation
+from evosoma.search import SEARCHES
 from evosoma.studies.plan import Grid
 from evosoma.tasks import TASKS
 from evosoma.tasks.gymnasium_task import GymnasiumTask

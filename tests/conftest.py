@@ -4,9 +4,10 @@ import gymnasium
 import pytest
 from hypothesis import settings
 
-from evosoma.common import plugins
 from evosoma.brains import BRAINS
 from evosoma.brains.rules import RULES
+from evosoma.brains.spiking.rules import NEURONS, PLASTICITIES
+from evosoma.common import plugins
 from evosoma.search import SEARCHES
 from evosoma.tasks import TASKS
 
@@ -19,8 +20,11 @@ def workplace(tmp_path, monkeypatch):
     """An empty current folder. What a test imports from it, or registers, is forgotten afterwards."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setattr(plugins, "imported", [])
-    tables = [(table, dict(table)) for table in (BRAINS, RULES, SEARCHES, TASKS, gymnasium.registry)]
+    monkeypatch.setattr(plugins, "imported", {})
+    tables = [
+        (table, dict(table))
+        for table in (BRAINS, RULES, NEURONS, PLASTICITIES, plugins.added, SEARCHES, TASKS, gymnasium.registry)
+    ]
     yield tmp_path
     for table, before in tables:
         table.clear()

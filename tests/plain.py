@@ -29,35 +29,35 @@ def swingup_step(state, action):
 class Network:
     """It reads the genome in the order that docs/formats.md gives. `gas` are the outputs that go from 0 to 1."""
 
-    def __init__(self, design, sizes, frozen, genome, gas=()):
-        self.design, self.gas, rest = design, list(gas), list(map(float, genome))
+    def __init__(self, config, sizes, frozen, genome, gas=()):
+        self.config, self.gas, rest = config, list(gas), list(map(float, genome))
 
         def take(*shape):
             count = int(np.prod(shape))
             taken, rest[:] = np.reshape(rest[:count], shape), rest[count:]
             return taken
 
-        genes = {"recurrent": 6, "simple": 2, "plain": 1, "aware": 10}[design.rule]
+        genes = {"recurrent": 6, "simple": 2, "plain": 1, "aware": 10}[config.rule]
         self.neurons = [
-            take(1 if design.shared else size, genes).T if layer or design.input_neurons else None
+            take(1 if config.shared else size, genes).T if layer or config.input_neurons else None
             for layer, size in enumerate(sizes)
         ]
         self.weights = [frozen[f"weights_{link}"].astype(float) for link in range(len(sizes) - 1)]
-        if design.weights == "evolved":
+        if config.weights == "evolved":
             self.weights = [take(*shape) for shape in pairwise(sizes)]
-        if design.weights == "masked":
+        if config.weights == "masked":
             self.weights = [weights * (take(*weights.shape) > 0) for weights in self.weights]
-        if design.weights == "hebbian":
+        if config.weights == "hebbian":
             self.plastic = [np.moveaxis(take(*shape, 5), -1, 0) for shape in pairwise(sizes)]
-        if design.weights == "hebbian-neuron":
+        if config.weights == "hebbian-neuron":
             self.plastic = [take(size, 5).T for size in sizes]
-        self.senses = take(2, sizes[0]) if design.normalise else None
+        self.senses = take(2, sizes[0]) if config.normalise else None
         assert not rest
         self.loop = frozen.get("loop")
         self.states, self.outputs = ([np.zeros(size) for size in sizes] for _ in range(2))
 
     def fire(self, layer, x, reward):
-        g, h, rule = self.neurons[layer], self.states[layer], self.design.rule
+        g, h, rule = self.neurons[layer], self.states[layer], self.config.rule
         if g is None:
             return x
         drive = x + g[0] if rule == "plain" else g[0] * x + g[1]
@@ -74,13 +74,13 @@ class Network:
 
     def learn(self, link):
         pre, post = self.outputs[link][:, None], self.outputs[link + 1]
-        if self.design.weights == "hebbian":
+        if self.config.weights == "hebbian":
             rate, a, b, c, d = self.plastic[link]
             change = rate * (a * pre * post + b * pre + c * post + d)
         else:
             i, j = self.plastic[link][..., None], self.plastic[link + 1]
             change = (i[0] + j[0]) / 2 * (i[1] * j[1] * pre * post + i[2] * pre + j[3] * post + i[4] * j[4])
-        bound = 6 * self.design.spread
+        bound = 6 * self.config.spread
         self.weights[link] = np.clip(self.weights[link] + change, -bound, bound)
 
     def act(self, x, reward=0.0):
@@ -92,7 +92,7 @@ class Network:
             if self.loop is not None and link == len(self.weights) - 2:
                 drive += self.outputs[link + 1] @ self.loop
             self.outputs[link + 1] = self.fire(link + 1, drive, reward)
-            if self.design.weights.startswith("hebbian"):
+            if self.config.weights.startswith("hebbian"):
                 self.learn(link)
         action = self.outputs[-1].copy()
         action[self.gas] = (action[self.gas] + 1) / 2

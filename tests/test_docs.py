@@ -13,7 +13,7 @@ from support import ROOT, command
 
 import evosoma
 from evosoma.rollout.workers import Workers
-from evosoma.runs.evolution import Evolution
+from evosoma.runs.trainer import Trainer
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(sh|python|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -37,14 +37,13 @@ class InThisProcess:
 def cut_down(monkeypatch):
     play, watch = Workers.play, evosoma.watch
 
-    def play_two(self, player, batch):
-        outcome = play(self, player, batch.part(slice(2))._replace(horizon=5))
+    def play_two(self, rollout, batch):
+        outcome = play(self, rollout, batch.part(slice(2))._replace(horizon=5))
         return {key: np.resize(rows, (len(batch.who), *rows.shape[1:])) for key, rows in outcome.items()}
 
     monkeypatch.setattr(Workers, "play", play_two)
     monkeypatch.setattr(Workers, "remote", InThisProcess())
-    monkeypatch.setattr(Workers, "here_only", True)
-    monkeypatch.setattr(Evolution, "limit", lambda self: "generations" if self.tally.generations else None)
+    monkeypatch.setattr(Trainer, "limit", lambda self: "generations" if self.tally.generations else None)
     monkeypatch.setitem(vars(evosoma), "watch", lambda *given, **named: watch(*given, **named | {"steps": 2}))
 
 

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import evosoma
-from evosoma.rollout.lanes import LanePlayer
-from evosoma.rollout.player import Batch
+from evosoma.rollout.rollout import Batch, Rollout
 from evosoma.runs.experiment import Experiment
 from evosoma.runs.recipes import complete
 from evosoma.tasks.car import task
@@ -34,10 +33,10 @@ def test_a_race_depends_neither_on_its_neighbours_nor_on_earlier_races():
 def parked(training, **settings):
     """The steps and the score of a driver who keeps the wheels locked."""
     built = experiment("paper", **{"task.steps": 60, **settings})
-    genomes = np.zeros((1, built.brain.genes))
-    genomes[0, built.brain.neurons[-1][:, 2]] = 0, -20, 20  # the biases of steering, gas and brake
+    genomes = np.zeros((1, built.model.genes))
+    genomes[0, built.model.neurons[-1][:, 2]] = 0, -20, 20  # the biases of steering, gas and brake
     batch = Batch(genomes, np.zeros(1, int), np.zeros(1, int), training)
-    outcome = LanePlayer(built.task, built.brain).play(batch)
+    outcome = Rollout(built.task, built.model).play(batch)
     return outcome["steps"].item(), outcome["returns"].item()
 
 

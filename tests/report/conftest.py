@@ -4,7 +4,8 @@ import support
 
 import evosoma
 from evosoma.runs.agent import Agent, Score
-from evosoma.runs.experiment import design_from, task_from
+from evosoma.runs.experiment import config_from
+from evosoma.tasks.choice import task_from
 
 TINY = {"brain.hidden": [12, 6], "warmup": [], "search.population": 8, "validation.episodes": 2, "validation.every": 2}
 
@@ -13,12 +14,12 @@ TINY = {"brain.hidden": [12, 6], "warmup": [], "search.population": 8, "validati
 def untrained():
     """Makes an agent with random genes, for a task's name or for a pair of spaces."""
 
-    def make(task="swingup", brain="recurrent", **design):
-        table = {"task": {"name": task if isinstance(task, str) else "none"}, "brain": {"name": brain, **design}}
+    def make(task="swingup", brain="recurrent", **config):
+        table = {"task": {"name": task if isinstance(task, str) else "none"}, "brain": {"name": brain, **config}}
         spaces = task_from(table["task"]).spaces() if isinstance(task, str) else task
-        built, rng = design_from(table["brain"]).build(*spaces, 0), np.random.default_rng(0)
+        built, rng = config_from(table["brain"]).build(*spaces, 0), np.random.default_rng(0)
         origin, scale = built.coordinates(0.0, 1.0)
-        statistics = rng.normal(0, 0.3, built.senses), rng.uniform(0.05, 2, built.senses)
+        statistics = rng.normal(0, 0.3, built.normalised), rng.uniform(0.05, 2, built.normalised)
         genome = np.concatenate([origin + scale * rng.normal(0, 0.7, built.genes), *statistics], dtype=np.float32)
         score = Score(mean=None, episodes=1, judge="none", generation=1)
         return Agent(table | {"search": {}}, spaces, built, genome, score)

@@ -12,9 +12,9 @@ from gymnasium.spaces import Box
 import evosoma
 from evosoma import math as m
 from evosoma.brains import BRAINS
+from evosoma.common.seeds import Purpose, episode_seeds
 from evosoma.runs.agent import pretrained
 from evosoma.runs.evaluation import stage_for
-from evosoma.common.seeds import Purpose, episode_seeds
 from evosoma.videos.scenes import scene_of
 
 NETWORKS = [name for name, home in BRAINS.items() if ".network." in home and not home.endswith("Custom")]
@@ -41,7 +41,7 @@ class Exported:
     def with_neurons_of(self, agent, state):
         """The state with the agent's own outputs and neuron states in it. Plastic weights stay the model's."""
         own = {}
-        for layer, (outputs, states) in enumerate(agent.mind.activity()):
+        for layer, (outputs, states) in enumerate(agent.policy.activity()):
             own |= {f"output_{layer}": outputs} | {f"state_{layer}_{i}": part for i, part in enumerate(states.T)}
         parts = np.split(state[0], np.cumsum([math.prod(shape) for shape in self.layout.values()], dtype=int))
         return np.concatenate([own.get(name, part) for name, part in zip([*self.layout, "rest"], parts)])[None]
@@ -167,4 +167,4 @@ def test_the_command_writes_a_model_and_never_over_an_agent(untrained, command):
     assert json.loads(command("export", "agent.npz", "--out", "a/b.onnx", "--json").stdout) == {"model": "a/b.onnx"}
     assert onnx.load("a/b.onnx").producer_name == "evosoma"
     assert "ends in .onnx" in command("export", "agent.npz", "--out", "agent.npz").stderr
-    assert evosoma.load("agent.npz").design.name == "recurrent"
+    assert evosoma.load("agent.npz").config.name == "recurrent"

@@ -12,7 +12,7 @@ def test_a_pretrained_agent_loads_beside_the_experiment_that_made_it(task):
     agent, text = evosoma.load(f"pretrained:{task}"), (PRETRAINED / f"{task}.toml").read_text("utf-8")
     experiment = tomllib.loads(text)
     assert agent.task.name == experiment["task"]["name"] == task
-    assert agent.design.name == experiment["brain"]["name"]
+    assert agent.config.name == experiment["brain"]["name"]
     assert np.isfinite(agent.genome).all()
     assert text.startswith("#") and f"evosoma evaluate pretrained:{task}" in text
 

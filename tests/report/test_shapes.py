@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import evosoma
-from evosoma.reports.shapes import INPUTS, classified, curves
+from evosoma.views.network.shapes import INPUTS, classified, curves
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_curves_are_what_the_compiled_neurons_do(untrained):
     layer = curves(agent)[0]
     for x, outputs, states in zip(INPUTS, layer.outputs, layer.states[0]):
         agent.act(np.full(5, x))
-        compiled = agent.mind.activity()[0]
+        compiled = agent.activity()
         np.testing.assert_allclose(np.c_[outputs, states], np.c_[compiled], atol=1e-4)
 
 

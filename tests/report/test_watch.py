@@ -13,8 +13,8 @@ import evosoma
 from evosoma.common.palette import BLUE, VERMILION
 from evosoma.rollout.recording import record_life
 from evosoma.videos.canvas import HEADER, MARGIN, Box
-from evosoma.videos.neurons import NeuronPanel
-from evosoma.videos.raster import Raster
+from evosoma.views.network.panel import NeuronPanel
+from evosoma.views.spiking.raster import Raster
 
 needs_box2d = pytest.mark.skipif(not importlib.util.find_spec("Box2D"), reason="Box2D has no wheel for this system")
 SCENE, NEURONS = np.s_[:, HEADER : HEADER + 400, MARGIN : MARGIN + 600], np.s_[:, HEADER:, 640:]

@@ -9,9 +9,9 @@ import pytest
 from support import ENVIRONMENT, TINY, command, flags, log, results
 
 import evosoma
+from evosoma.common.seeds import Purpose, episode_seeds
 from evosoma.runs.experiment import Experiment, Training
 from evosoma.runs.recipes import complete
-from evosoma.common.seeds import Purpose, episode_seeds
 
 pytestmark = pytest.mark.usefixtures("workplace")
 
@@ -105,7 +105,7 @@ def test_paper_recipe_is_the_published_one():
 
 def test_auto_chooses_lmmaes_where_full_cmaes_is_too_large():
     assert (
-        Experiment(complete({"task": "swingup", "brain": "joint", "recipe": "paper"}, {})).stages[1].method == "lm-maes"
+        Experiment(complete({"task": "swingup", "brain": "joint", "recipe": "paper"}, {})).phases[1].method == "lm-maes"
     )
 
 

@@ -91,7 +91,7 @@ def test_a_spoiled_experiment(run, data, tmp_path):
 )
 def test_any_text_after_set(tmp_path, key, text):
     with refused_or_done():
-        assert prepare({"task": "swingup"}, dict([parse_setting(f"{key}={text}")]), tmp_path)[0].brain.genes
+        assert prepare({"task": "swingup"}, dict([parse_setting(f"{key}={text}")]), tmp_path)[0].model.genes
 
 
 @fuzz

@@ -13,9 +13,8 @@ import pytest
 from support import ENVIRONMENT, ROOT, flags, genome, launch, log, refusal, results, wait_until
 
 import evosoma
-from evosoma.rollout.player import Batch
-from evosoma.rollout.workers import player_for
 from evosoma.common.seeds import Purpose, episode_seeds
+from evosoma.rollout.rollout import Batch, Rollout
 
 SMALL = {"brain.hidden": [16, 8], "search.population": 16, "validation.episodes": 4, "task.steps": 20}
 
@@ -75,11 +74,11 @@ def test_an_environment_that_cannot_be_used_is_refused(words, message):
 
 def test_threads_that_share_a_player_as_in_a_dask_worker_do_not_mix_their_episodes():
     agent = evosoma.train("Pendulum-v1", settings=SMALL | {"task.steps": 200}, generations=1, workers=1).agent
-    player = player_for(agent.task, agent.brain)
+    rollout = Rollout(agent.task, agent.brain)
     batches = [Batch(agent.genome[None], np.zeros(8, np.int64), np.arange(8) + 8 * n) for n in range(4)]
     with ThreadPoolExecutor(4) as threads:
-        together = [outcome["returns"].tolist() for outcome in threads.map(player.play, batches)]
-    assert together == [player.play(batch)["returns"].tolist() for batch in batches]
+        together = [outcome["returns"].tolist() for outcome in threads.map(rollout.play, batches)]
+    assert together == [rollout.play(batch)["returns"].tolist() for batch in batches]
 
 
 @pytest.mark.parametrize(

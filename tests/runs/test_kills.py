@@ -8,7 +8,7 @@ import pytest
 from support import TINY, genome, log
 
 import evosoma
-from evosoma.runs import session
+from evosoma.runs import driver
 
 GA = [{"method": "ga", "generations": 3, "population": 6}]
 TWIN = {"task.steps": 12, "judging.share": 0.0, "search.population": 4, "validation.episodes": 2}
@@ -33,8 +33,8 @@ RUNS = {
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 @pytest.mark.parametrize("name", RUNS)
 def test_forty_kills_change_no_champion(name, tmp_path, monkeypatch):
-    monkeypatch.setattr(session, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(session, "CHECKPOINT_SHARE", 1e9)
+    monkeypatch.setattr(driver, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(driver, "CHECKPOINT_SHARE", 1e9)
     (task, settings), options, rng = RUNS[name], {"generations": 7, "workers": 1, "progress": False}, random.Random(0)
 
     def advance(out):

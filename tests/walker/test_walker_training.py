@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 import evosoma
-from evosoma.rollout.player import Batch
-from evosoma.rollout.workers import player_for
+from evosoma.rollout.rollout import Batch, Rollout
 from evosoma.runs.experiment import Experiment
 from evosoma.runs.recipes import complete
 
@@ -21,9 +20,9 @@ def test_the_papers_recipe_has_its_brains_and_its_reward(task, brain, genes):
 
 def test_a_fall_is_cheaper_only_in_training():
     setup = experiment(brain={"name": "recurrent", "normalise": False})
-    player = player_for(setup.task, setup.brain)
-    limp = Batch(np.zeros((1, setup.brain.genes)), np.zeros(3, np.int64), np.arange(3))
-    scored, trained = (player.play(limp._replace(training=training))["returns"] for training in (False, True))
+    rollout = Rollout(setup.task, setup.model)
+    limp = Batch(np.zeros((1, setup.model.genes)), np.zeros(3, np.int64), np.arange(3))
+    scored, trained = (rollout.play(limp._replace(training=training))["returns"] for training in (False, True))
     assert scored.max() < -80
     np.testing.assert_allclose(trained - scored, 90)
 

@@ -31,7 +31,7 @@ RULES = {
 }
 
 
-def simulate(design, thresholds, pre, post, delay, sign, inputs, ours):
+def simulate(config, thresholds, pre, post, delay, sign, inputs, ours):
     b2.prefs.codegen.target, b2.defaultclock.dt = "numpy", 1 * b2.ms
     first = inputs.shape[1]
     times, firing = np.nonzero(inputs)
@@ -54,10 +54,10 @@ def simulate(design, thresholds, pre, post, delay, sign, inputs, ours):
             group.pre.when = "after_groups"
             groups.append((group, chosen))
     monitor = b2.SpikeMonitor(neurons)
-    constants = {k: v for k, v in design.model_dump().items() if isinstance(v, float)}
+    constants = {k: v for k, v in config.model_dump().items() if isinstance(v, float)}
     constants |= {"tie": TIE, "ours": b2.TimedArray(ours.astype(float), dt=1 * b2.ms)}
     network = b2.Network(sensors, neurons, monitor, [group for group, _ in groups])
-    network.run(len(inputs) * b2.ms, namespace={**constants, "floor_depth": design.threshold, "ms": b2.ms})
+    network.run(len(inputs) * b2.ms, namespace={**constants, "floor_depth": config.threshold, "ms": b2.ms})
     fired, weights = np.zeros((len(inputs), len(thresholds)), bool), np.zeros(len(pre))
     fired[np.rint(monitor.t / b2.ms).astype(int), monitor.i] = True
     for group, chosen in groups:
@@ -68,11 +68,11 @@ def simulate(design, thresholds, pre, post, delay, sign, inputs, ours):
 @pytest.mark.parametrize(("assemblies", "projections", "moves"), [(8, 48, 100), (100, 640, 20)])
 def test_spikes_and_weights_equal_brian2(individual, assemblies, projections, moves):
     agent = individual(2, assemblies=assemblies, projections=projections, adaptation=4.0)
-    mind = agent.brain.mind(agent.genome)
-    inputs, fired = drive(agent.brain, mind, moves, seed=1, share=0.5)
-    wires = synapses(agent.brain, mind, agent.genome)
-    expected, weights, ties = simulate(agent.brain.design, mind.thresholds(), *wires, inputs, fired)
-    error = np.abs(np.concatenate([w.ravel() for w in mind.weights()]) - weights).max()
+    policy = Policy(agent.brain, agent.genome)
+    inputs, fired = drive(agent.brain, policy, moves, seed=1, share=0.5)
+    wires = synapses(agent.brain, policy, agent.genome)
+    expected, weights, ties = simulate(agent.brain.config, policy.thresholds(), *wires, inputs, fired)
+    error = np.abs(np.concatenate([w.ravel() for w in policy.weights()]) - weights).max()
     print(f"{expected.sum():,} spikes, {(fired != expected).sum()} differ, {ties} decided by rounding")
     print(f"{len(weights):,} weights within {error:.1e}")
     assert expected.sum() > 1000

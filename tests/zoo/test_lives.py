@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 from evosoma import InputError
-from evosoma.rollout.life import LifePlayer
-from evosoma.rollout.player import Batch
+from evosoma.brains.policy import Policy
 from evosoma.rollout.recording import record_life
+from evosoma.rollout.rollout import Batch, Rollout
 
 WALKER = [(ear, motor, 0.5) for ear in ("ear_left", "ear_right") for motor in ("body_left", "body_right")]
 LEARNER = [
@@ -20,9 +20,9 @@ QUIET = {"calls": False}  # A call would drive these circuits' motors as the hum
 
 
 def play(agent, lives, control=None):
-    player = LifePlayer(agent.task, agent.brain)
-    outcome = player.play(Batch(agent.genome[None], np.zeros(lives, int), np.arange(lives), control=control))
-    return outcome, player.log_columns(outcome)
+    rollout = Rollout(agent.task, agent.brain)
+    outcome = rollout.play(Batch(agent.genome[None], np.zeros(lives, int), np.arange(lives), control=control))
+    return outcome, rollout.log_columns(outcome)
 
 
 def test_a_wired_circuit_learns_to_flee_predators_and_still_eats_prey(individual):
@@ -111,12 +111,12 @@ def test_measures_of_a_life_equal_those_counted_from_its_recording(individual):
 
 def test_a_mind_in_gymnasium_lives_the_life_that_training_plays(individual):
     agent = individual(LEARNER, QUIET, **WIRED)
-    env, mind = gymnasium.make("evosoma/Zoo-v0", **QUIET), agent.brain.mind(agent.genome)
+    env, policy = gymnasium.make("evosoma/Zoo-v0", **QUIET), Policy(agent.brain, agent.genome)
     observation, _ = env.reset(seed=2)
-    mind.reset(seed=2)
+    policy.reset(seed=2)
     score, over = 0.0, [False]
     while not any(over):
-        observation, reward, *over, _ = env.step(mind.act(observation))
+        observation, reward, *over, _ = env.step(policy.act(observation))
         score += reward
     assert score == pytest.approx(play(agent, 3)[0]["returns"][2])
 
@@ -126,10 +126,10 @@ def test_a_life_depends_neither_on_its_batch_nor_on_the_arena(individual):
     agent = individual(0, {"arena_share": 0.5})
     genomes = rng.uniform(-1, 1, (12, agent.brain.genes)).astype(np.float32)
     batch = Batch(genomes, rng.integers(12, size=30), rng.integers(2**62, size=30), training=True)
-    player = LifePlayer(agent.task, agent.brain)
-    whole, parts = player.play(batch), [player.play(batch.part(slice(i, i + 1))) for i in range(30)]
+    rollout = Rollout(agent.task, agent.brain)
+    whole, parts = rollout.play(batch), [rollout.play(batch.part(slice(i, i + 1))) for i in range(30)]
     assert 5 < np.isnan(whole["after_prey"]).sum() < 25
-    untested = LifePlayer(agent.task.model_copy(update={"arena_share": 0.0}), agent.brain).play(batch)
+    untested = Rollout(agent.task.model_copy(update={"arena_share": 0.0}), agent.brain).play(batch)
     for name, values in whole.items():
         np.testing.assert_array_equal(values, np.concatenate([part[name] for part in parts]))
         if not name.startswith(("before", "after")):

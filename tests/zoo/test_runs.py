@@ -55,7 +55,7 @@ def test_a_loaded_champion_repeats_its_score_and_acts_in_gymnasium(run):
     recording, env = record_life(agent, seed=3), gymnasium.make("evosoma/Zoo-v0", moves=60)
     assert recording.wiring == wiring(agent)
     observation, _ = env.reset(seed=3)
-    agent.mind.reset(seed=3)
+    agent.policy.reset(seed=3)
     for scene in recording.life.scenes[1:]:
         observation, *_, info = env.step(agent.act(observation))
         assert info["points"] == scene.points
@@ -70,5 +70,5 @@ def test_a_run_from_an_agent_starts_with_that_agent(run, tmp_path):
 def test_the_paper_recipe_has_100_assemblies_with_six_projections_in_and_out(tmp_path):
     agent = evosoma.load(train(tmp_path / "paper", 1, settings=SHORT | {"task.moves": 5}, recipe="paper"))
     ends = np.char.startswith([projection[:2] for projection in wiring(agent)], "assembly")
-    assert agent.design.assemblies == 100
+    assert agent.config.assemblies == 100
     np.testing.assert_allclose(ends.sum(axis=0) / 100, 6, atol=0.4)

@@ -3,7 +3,8 @@ import pytest
 from zoo.reference import drive, simulate, synapses
 
 from evosoma import InputError
-from evosoma.brains.spiking import Spiking
+from evosoma.brains.policy import Policy
+from evosoma.brains.spiking.config import Spiking
 from evosoma.tasks.swingup import SwingUp
 
 
@@ -12,7 +13,7 @@ def flat(weights):
 
 
 @pytest.mark.parametrize(
-    ("seed", "design"),
+    ("seed", "config"),
     [
         (1, {}),
         (2, {"adaptation": 4.0, "reflexes": True, "least_weight": 0.05, "growth": 0.1, "loss": 0.2}),
@@ -21,20 +22,20 @@ def flat(weights):
         (5, {"core_assemblies": 3, "core_projections": 20, "outer_adaptation": 10.0}),
     ],
 )
-def test_spikes_and_weights_equal_a_plain_reference(individual, seed, design):
-    agent = individual(seed, **design)
-    brain, mind = agent.brain, agent.brain.mind(agent.genome)
-    inputs, fired = drive(brain, mind, 20, seed, share=0.5)
-    wires = synapses(brain, mind, agent.genome)
-    expected, weights = simulate(brain.design, mind.thresholds(), *wires, inputs, brain.design.plastic)
+def test_spikes_and_weights_equal_a_plain_reference(individual, seed, config):
+    agent = individual(seed, **config)
+    brain, policy = agent.brain, Policy(agent.brain, agent.genome)
+    inputs, fired = drive(brain, policy, 20, seed, share=0.5)
+    wires = synapses(brain, policy, agent.genome)
+    expected, weights = simulate(brain.config, policy.thresholds(), *wires, inputs, brain.config.plastic)
     assert expected.sum() > 1000
     np.testing.assert_array_equal(fired, expected)
-    np.testing.assert_allclose(flat(mind.weights()), weights, atol=1e-5)
+    np.testing.assert_allclose(flat(policy.weights()), weights, atol=1e-5)
 
 
 def test_reading_the_weights_changes_no_spike(individual):
     agent = individual(1)
-    watched, alone = (agent.brain.mind(agent.genome) for _ in range(2))
+    watched, alone = (Policy(agent.brain, agent.genome) for _ in range(2))
     _, fired = drive(agent.brain, watched, 20, 0, each_move=watched.weights)
     np.testing.assert_array_equal(fired, drive(agent.brain, alone, 20, 0)[1])
     np.testing.assert_array_equal(flat(watched.weights()), flat(alone.weights()))
@@ -42,28 +43,28 @@ def test_reading_the_weights_changes_no_spike(individual):
 
 def test_frozen_weights_stay_and_nothing_else_survives_a_rest(individual):
     agent = individual(1)
-    mind = agent.brain.mind(agent.genome)
-    drive(agent.brain, mind, 10, 0)
-    learned = flat(mind.weights())
+    policy = Policy(agent.brain, agent.genome)
+    drive(agent.brain, policy, 10, 0)
+    learned = flat(policy.weights())
     assert np.abs(np.abs(learned) - 0.5).max() > 0.1
     trials = []
     for _ in range(2):
-        mind.rest(plastic=False)
-        trials.append(drive(agent.brain, mind, 5, 1)[1])
+        policy.rest(plastic=False)
+        trials.append(drive(agent.brain, policy, 5, 1)[1])
     assert trials[0].any()
     np.testing.assert_array_equal(*trials)
-    np.testing.assert_array_equal(flat(mind.weights()), learned)
-    mind.reset()
-    assert set(np.abs(flat(mind.weights()))) == {0.5}
+    np.testing.assert_array_equal(flat(policy.weights()), learned)
+    policy.reset()
+    assert set(np.abs(flat(policy.weights()))) == {0.5}
 
 
 @pytest.mark.parametrize(("delays", "same"), [("fresh", False), ("fixed", True)])
 def test_delays_span_one_to_ten_ms_and_are_fresh_or_fixed(individual, delays, same):
     agent = individual(1, delays=delays)
-    mind = agent.brain.mind(agent.genome)
-    first = flat(mind.delays())
-    mind.reset()
-    assert np.array_equal(first, flat(mind.delays())) == same
+    policy = Policy(agent.brain, agent.genome)
+    first = flat(policy.delays())
+    policy.reset()
+    assert np.array_equal(first, flat(policy.delays())) == same
     np.testing.assert_allclose(np.bincount(first) / len(first), [0] + [0.1] * 10, atol=0.03)
 
 
@@ -88,13 +89,13 @@ def test_any_numbers_are_a_genome(individual):
 
 def test_bad_input_is_refused_by_name(individual):
     agent = individual(0)
-    mind, observation = agent.brain.mind(agent.genome), agent.task.spaces()[0].sample()
+    policy, observation = Policy(agent.brain, agent.genome), agent.task.spaces()[0].sample()
     with pytest.raises(InputError, match="under 50 ms"):
-        mind.act({**observation, "pain": np.full(50, 50.0)})
+        policy.act({**observation, "pain": np.full(50, 50.0)})
     with pytest.raises(InputError, match="vectors of these sizes"):
-        mind.act({**observation, "pain": np.zeros(51)})
+        policy.act({**observation, "pain": np.zeros(51)})
     with pytest.raises(InputError, match="numbers, not the shape"):
-        agent.brain.mind(agent.genome[:-3])
+        Policy(agent.brain, agent.genome[:-3])
     with pytest.raises(InputError, match='did you mean "pain"'):
         agent.brain.genome([("pane", "assembly_0", 0.5)])
     with pytest.raises(InputError, match="reflexes"):
@@ -102,4 +103,4 @@ def test_bad_input_is_refused_by_name(individual):
     with pytest.raises(InputError, match='use the task "zoo"'):
         Spiking(name="spiking").build(*SwingUp(name="swingup").spaces(), seed=0)
     with pytest.raises(InputError, match='stored "key"'):
-        agent.brain.design.build(*agent.task.spaces(), seed=0, frozen={})
+        agent.brain.config.build(*agent.task.spaces(), seed=0, frozen={})

@@ -9,13 +9,13 @@ import numpy as np
 from evosoma.loop.episodes import ACTED, ACTED_NAN, EPISODE, LOOP, PLAYING, SLOT, STARTED, STEPPED, advance
 from evosoma.loop.policy_batch import PolicyBatch
 from evosoma.loop.task_batch import LIVE, PythonBatch, TaskBatch
-from evosoma.simd import allocate
+from evosoma.simd import address_of, allocate
 
 
 def row_addresses(array: np.ndarray, rows: np.ndarray) -> np.ndarray:
     if rows.size and not 0 <= rows.min() <= rows.max() < len(array):
         raise IndexError(f"the rows {rows.min()} to {rows.max()} are not all among {len(array)}")
-    return array.ctypes.data + array.strides[0] * rows
+    return address_of(array) + array.strides[0] * rows
 
 
 class Loop:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evosoma.simd import ADDRESS, FLOAT, INT, Pointer, allocate, call, inline, record, view
+from evosoma.simd import ADDRESS, FLOAT, INT, Pointer, address_of, allocate, call, inline, record, view
 
 TILE = 4  # slots that an op may take at once; the list of active slots is padded to that
 
@@ -84,8 +84,8 @@ class PolicyBatch:
         self._table = np.array([(*op.functions, op.arguments.ctypes.data) for op in ops], OP)
         self._active = np.full(slots + TILE, self.slots.ctypes.data, ADDRESS)
         tables = (self._table, layout.template, layout.genes, layout.gates)
-        fields = [field for table in tables for field in (table.ctypes.data, len(table))]
-        addresses = self.slots.ctypes.data, self._saved.ctypes.data * phased, self._active.ctypes.data
+        fields = [field for table in tables for field in (address_of(table), len(table))]
+        addresses = self.slots.ctypes.data, self._saved.ctypes.data * phased, address_of(self._active)
         self.record = allocate(POLICY_BATCH)
         self.record[0] = (*fields, *addresses, layout.observation, layout.action)
 

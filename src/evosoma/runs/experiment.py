@@ -64,9 +64,15 @@ def _phase_from(table: dict[str, Any], key: str, genes: int) -> SearchPhase:
 
 
 class Experiment:
-    """Checks a complete table. Nothing is compiled or stored yet. `frozen` are weights to use in place of new ones."""
+    """Checks a complete table. Nothing is compiled or stored yet. `frozen` are weights to use in place of new ones.
 
-    def __init__(self, table: dict[str, Any], workers: Workers, frozen: Mapping[str, np.ndarray] | None = None) -> None:
+    Without `workers`, any environment is made in this process.
+    """
+
+    def __init__(
+        self, table: dict[str, Any], workers: Workers | None = None, frozen: Mapping[str, np.ndarray] | None = None
+    ) -> None:
+        workers = workers or Workers(1, inside=True)
         self.outline = outline = validated(Outline, table)
         with naming_imports(outline.imports):
             task, self.config = task_from(outline.task), config_from(outline.brain)

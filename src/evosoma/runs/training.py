@@ -80,7 +80,11 @@ def requested(
 
 
 def prepare(
-    table: Table, changes: Mapping[str, Any], home: Path, workers: Workers, init_from: Location | Agent | None = None
+    table: Table,
+    changes: Mapping[str, Any],
+    home: Path,
+    workers: Workers | None = None,
+    init_from: Location | Agent | None = None,
 ) -> tuple[Experiment, Agent | None]:
     """Check the settings, before a folder is made. `home` is where the file's paths start."""
     changes = {key: plain(value) for key, value in changes.items()}

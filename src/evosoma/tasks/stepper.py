@@ -8,7 +8,7 @@ from gymnasium.spaces import Box
 from evosoma.common.flat import Flat
 from evosoma.loop.episodes import FREE, MAIN, PHASE, PLAYING, SLOT, reset_slot, step_slots
 from evosoma.loop.task_batch import ACTION, DONE, LIVE, REWARD, TASK_BATCH
-from evosoma.simd import ADDRESS, FLOAT, INT, Pointer, allocate, call, inline, kernel, record, view
+from evosoma.simd import ADDRESS, FLOAT, INT, Pointer, address_of, allocate, call, inline, kernel, record, view
 from evosoma.tasks.compiled import CompiledBatch
 from evosoma.tasks.task import CompiledTask
 
@@ -116,7 +116,7 @@ class Stepper:
     def _use(self, groups: list[tuple[CompiledBatch, np.ndarray]]) -> None:
         self.groups = groups
         self._table = np.array([(batch.record.ctypes.data, slots.ctypes.data) for batch, slots in groups], GROUP)
-        self._record["groups"], self._record["group_count"] = self._table.ctypes.data, len(groups)
+        self._record["groups"], self._record["group_count"] = address_of(self._table), len(groups)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy gets memory of its own."""
