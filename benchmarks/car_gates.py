@@ -13,10 +13,25 @@ from gymnasium.envs.box2d.car_racing import CarRacing
 
 import evosoma
 from evosoma.brains.vision import FrontEnd
+from evosoma.simd import call, kernel, view
 from evosoma.tasks.car.track import HALF_WIDTH, TRACK, draw_track
 from evosoma.tasks.environments import LaneEnv
 
 ZOOM_STEPS = 50
+
+
+def features_of(front_end, pictures):
+    """What the compiled front end makes of each picture."""
+    found = np.empty((len(pictures), front_end.features), np.float32)
+    address, workspace = front_end.open()
+    for picture, row in zip(np.ascontiguousarray(pictures, front_end.dtype), found):
+        _see(address, workspace.view(np.uint8), picture.ravel(), row)
+    return found
+
+
+@kernel
+def _see(address, workspace, picture, out):
+    call(address, view(workspace), view(picture), view(out))
 
 
 class Blind(CarRacing):
@@ -90,7 +105,7 @@ def picture_errors(seeds: Iterable[int], steps: int) -> tuple[np.ndarray, np.nda
     for seed in seeds:
         real, twin = replay(CarRacing(), seed, steps, tremor=0.2 + seed % 2)
         front_end = FrontEnd(CarRacing().observation_space, np.random.default_rng(seed))
-        theirs, ours = front_end.look(real.picture), front_end.look(twin.picture)
+        theirs, ours = features_of(front_end, real.picture), features_of(front_end, twin.picture)
         pixels.append(abs(real.picture.astype(np.int16) - twin.picture).mean(axis=(1, 2, 3)))
         features.append(np.sqrt(np.mean((theirs - ours) ** 2, axis=1) / theirs[ZOOM_STEPS:].var(axis=0).mean()))
     return np.array(pixels), np.array(features)

@@ -14,7 +14,6 @@ import numpy as np
 from typer.testing import CliRunner
 
 from evosoma.cli import app
-from evosoma.simd import call, kernel, view
 
 ROOT = Path(__file__).parents[1]
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT / "src")}
@@ -75,17 +74,3 @@ def log(run):
 def genome(run):
     with np.load(Path(run) / "champion.npz") as archive:
         return archive["genome"].tobytes()
-
-
-def features(front_end, pictures):
-    """What the compiled front end makes of each picture."""
-    found = np.empty((len(pictures), front_end.features), np.float32)
-    address, workspace = front_end.open()
-    for picture, row in zip(np.ascontiguousarray(pictures, front_end.dtype), found):
-        _see(address, workspace.view(np.uint8), picture.ravel(), row)
-    return found
-
-
-@kernel
-def _see(address, workspace, picture, out):
-    call(address, view(workspace), view(picture), view(out))

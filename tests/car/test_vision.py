@@ -5,8 +5,17 @@ from gymnasium.spaces import Box, Discrete
 from numpy.lib.stride_tricks import sliding_window_view
 
 import evosoma
+from evosoma.brains.policy import Policy
 from evosoma.brains.vision import FrontEnd, is_picture
 from evosoma.errors import InputError
+from evosoma.runs.experiment import config_from
+
+
+def features_of(space, front_end, pictures):
+    model = config_from({"name": "same", "hidden": [], "least_picture": 1}).build(space, Discrete(2), 0)
+    model = model.config.build(space, Discrete(2), 0, {**model.frozen, **front_end.frozen})
+    policy = Policy(model, np.zeros(model.genes))
+    return [(policy.act(picture), policy.activity()["output_0"])[1] for picture in pictures]
 
 
 def by_area(picture):
@@ -34,7 +43,7 @@ def test_features_equal_a_plain_convolution_of_the_stored_filters(space):
         front_end.frozen[name][...] = filters
     space.seed(0)
     pictures = np.array([space.sample() for _ in range(2)])
-    for picture, features in zip(pictures, front_end.look(pictures)):
+    for picture, features in zip(pictures, features_of(space, front_end, pictures)):
         unit = np.atleast_3d((picture - space.low) / (space.high - space.low))
         expected = layer(layer(by_area(unit), stored.frozen["vision_first"], 1), stored.frozen["vision_second"], 2)
         np.testing.assert_allclose(features, expected.transpose(2, 0, 1).ravel(), atol=2e-4)
@@ -65,8 +74,8 @@ def test_pictures_are_told_from_other_observations(space, expected):
 def test_oversized_and_misshapen_pictures_are_refused():
     with pytest.raises(InputError, match="shrink them to 4,096"):
         FrontEnd(Box(0, 255, (5000, 2), np.uint8), np.random.default_rng(0))
-    with pytest.raises(InputError, match="expected pictures of 8 × 8"):
-        FrontEnd(Box(0, 255, (8, 8), np.uint8), np.random.default_rng(0)).look(np.zeros((2, 8, 7)))
+    with pytest.raises(InputError, match="its shape is"):
+        evosoma.load("pretrained:car").act(np.zeros((96, 95, 3), np.uint8))
 
 
 def test_a_gymnasium_environment_with_pictures_is_learned_from_its_id(workplace):

@@ -22,7 +22,7 @@ def untrained():
         statistics = rng.normal(0, 0.3, built.normalised), rng.uniform(0.05, 2, built.normalised)
         genome = np.concatenate([origin + scale * rng.normal(0, 0.7, built.genes), *statistics], dtype=np.float32)
         score = Score(mean=None, episodes=1, judge="none", generation=1)
-        return Agent(table | {"search": {}}, spaces, built, genome, score)
+        return Agent(table | {"search": {}}, built, genome, score)
 
     return make
 

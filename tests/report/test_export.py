@@ -14,8 +14,6 @@ from evosoma import math as m
 from evosoma.brains import BRAINS
 from evosoma.common.seeds import Purpose, episode_seeds
 from evosoma.runs.agent import pretrained
-from evosoma.runs.evaluation import stage_for
-from evosoma.videos.scenes import scene_of
 
 NETWORKS = [name for name, home in BRAINS.items() if ".network." in home and not home.endswith("Custom")]
 VECTOR, MOTORS = Box(-2, 2, (5,)), Box(np.float32([-1, 0, -3]), np.float32([1, 1, 7]))
@@ -40,9 +38,8 @@ class Exported:
 
     def with_neurons_of(self, agent, state):
         """The state with the agent's own outputs and neuron states in it. Plastic weights stay the model's."""
-        own = {}
-        for layer, (outputs, states) in enumerate(agent.policy.activity()):
-            own |= {f"output_{layer}": outputs} | {f"state_{layer}_{i}": part for i, part in enumerate(states.T)}
+        own = agent.activity()
+        own |= {f"{name}_{i}": part for name in own if "state" in name for i, part in enumerate(own[name].T)}
         parts = np.split(state[0], np.cumsum([math.prod(shape) for shape in self.layout.values()], dtype=int))
         return np.concatenate([own.get(name, part) for name, part in zip([*self.layout, "rest"], parts)])[None]
 
@@ -78,8 +75,11 @@ def test_every_network_brain_acts_as_the_agent_does(untrained, tmp_path, brain):
 @pytest.mark.parametrize("weights", ["hebbian", "hebbian-neuron"])
 def test_all_parts_combine_and_plastic_weights_stop_at_their_bound(untrained, tmp_path, weights):
     agent = untrained((VECTOR, MOTORS), "aware", weights=weights, loop=True, normalise=True, hidden=[9, 7])
+    genome = agent.genome.copy()
     for genes in (*agent.brain.synapses, *agent.brain.learning):
-        agent.genome[genes[..., :1]] = 0.5
+        genome[genes[..., :1]] = 0.5
+    agent.genome = genome
+    assert_same_steps(agent.lesion({0: [1], 1: [0, 8]}), tmp_path)
     assert_same_steps(agent, tmp_path)
 
 
@@ -146,13 +146,22 @@ def test_a_batch_of_episodes_scores_as_evaluate_does(tiny_run, tmp_path):
 
 
 @pytest.mark.parametrize("task", [task for task in pretrained() if task != "zoo"])
-def test_a_pretrained_agent_exports_with_its_actions_in_its_real_task(task, tmp_path):
-    agent, observations = evosoma.load(f"pretrained:{task}"), []
-    with scene_of(stage_for(agent, None, "skip this test", twin=False, here=True), 0) as scene:
-        observations.append(scene.env.reset(seed=0)[0])
-        for _ in range(100):
-            observations.append(scene.env.step(agent.act(observations[-1], 0.0))[0])
-    assert_same_steps(agent, tmp_path, observations)
+def test_a_pretrained_agent_exports_with_its_actions_in_its_task(task, tmp_path):
+    agent = evosoma.load(f"pretrained:{task}")
+    seen = evosoma.record(agent, steps=100, twin=True)["observations"]
+    assert_same_steps(agent, tmp_path, list(seen.reshape(-1, *agent.spaces[0].shape)))
+
+
+def test_each_part_of_a_dict_action_is_an_output(untrained, tmp_path):
+    agent = untrained((VECTOR, spaces.Dict(gear=spaces.Discrete(3, start=1), pedals=MOTORS)), "simple")
+    model = Exported(agent, tmp_path)
+    for observation in np.random.default_rng(0).normal(size=(9, 5)).astype(np.float32):
+        gear, pedals = model.session.run(
+            ["action.gear", "action.pedals"], {"observation": observation[None], "state": model.start()}
+        )
+        action = agent.act(observation)
+        assert gear.item() == action["gear"]
+        np.testing.assert_allclose(pedals[0], action["pedals"], atol=1e-3)
 
 
 def test_a_spiking_agent_is_refused_with_the_reason(untrained, command):

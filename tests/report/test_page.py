@@ -10,9 +10,12 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import evosoma
-from evosoma.reports import curves, results, wiring, zoo
+from evosoma.common.figures import rounded
+from evosoma.reports import curves, results
 from evosoma.reports.groups import by_task
 from evosoma.reports.sources import read
+from evosoma.views.spiking import wiring
+from evosoma.views.zoo import charts as zoo
 
 STUDY = """
 tasks = ["swingup"]
@@ -103,7 +106,7 @@ def test_a_study_is_reported_while_it_is_going(tmp_path):
     shutil.rmtree(unstarted)
     page, simple = evosoma.report(study.path).path.read_text("utf-8"), study.rows[0]
     assert "2 of its 4 runs have no result yet" in page
-    assert " · ".join(f"{score:.{2 if score < 10 else 1}f}" for score in simple.seeds.values()) in page
+    assert " · ".join(rounded(score) for score in simple.seeds.values()) in page
     assert simple.worded()[6] in page
     assert "892 ± 177" in page and "805 ± 296" in page
 
@@ -157,11 +160,11 @@ def test_a_zoo_run_gets_its_figures_and_its_bars_are_those_of_evaluate(untrained
     (group,) = groups_of(run.path)
     group.runs[0].agent = walker = untrained("zoo", "spiking", reflexes=True)
     walker.experiment["task"] |= {"moves": 5, "arena_trials": 1, "calls": False}
-    walker.genome = walker.brain.genome([("ear_left", motor, 0.5) for motor in ("body_left", "body_right")] * 2)
-    group.runs[0].measures = {"no-stdp: after.prey": 0.25, "no-stdp: after.predator": 0.75}
+    walker.genome = walker.brain.genome([("hum", motor, 0.5) for motor in ("body_left", "body_right")] * 2)
+    group.runs[0].measures = {f"no-stdp: after.{test}": share for test, share in zip(zoo.TESTS, (0.25, 0.75, 0.5, 1))}
     before, _, stored, _ = (bars.datavalues.tolist() for bars in zoo.arena(group).figure.axes[0].containers)
-    assert before == [*evosoma.evaluate(walker, episodes=zoo.LIVES).findings["before"].values(), 0.5] == [1, 0, 0.5]
-    assert stored == [0.25, 0.75, 0.5]
+    assert before == [*evosoma.evaluate(walker, episodes=zoo.LIVES).findings["before"].values(), 0]
+    assert before[:2] == [1, 0] and stored == [0.25, 0.75, 0.5, 1, 0.25]
 
 
 def test_a_large_wiring_is_a_matrix_with_a_mark_for_each_projection(untrained):

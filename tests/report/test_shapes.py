@@ -23,9 +23,9 @@ def test_known_curves_get_their_shape(curve, shape):
 
 def test_neurons_built_to_have_each_shape_are_counted(untrained):
     agent = untrained(hidden=[4])
-    agent.genome[:] = 0
+    agent.genome = 0 * agent.genome
     flat, rising, bump, flipping = [0, 1, 0, 0, 0, 1], [1, 0, 0, 0, 0, 0], [1, -2, 0, 5, 0, 0], [0, 1, 0, 0, -3, 0.1]
-    agent.genome[agent.brain.neurons[1]] = flat, rising, bump, flipping
+    agent = agent.replace(genes={"neurons_1": [flat, rising, bump, flipping]})
     assert curves(agent)[1].shapes.tolist() == ["flat", "monotonic", "non-monotonic", "oscillating"]
     assert [list(layer.values()) for layer in evosoma.neuron_shapes(agent)] == [[5, 0, 0, 0], [1] * 4, [1, 0, 0, 0]]
 
@@ -36,7 +36,7 @@ def test_curves_are_what_the_compiled_neurons_do(untrained):
     for x, outputs, states in zip(INPUTS, layer.outputs, layer.states[0]):
         agent.act(np.full(5, x))
         compiled = agent.activity()
-        np.testing.assert_allclose(np.c_[outputs, states], np.c_[compiled], atol=1e-4)
+        np.testing.assert_allclose(np.c_[outputs, states], np.c_[compiled["output_0"], compiled["state_0"]], atol=1e-4)
 
 
 @pytest.mark.parametrize(("brain", "neurons"), [("simple", [5, 128, 64, 1]), ("small", [0, 32, 32, 1])])

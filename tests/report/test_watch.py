@@ -2,6 +2,7 @@ import importlib.util
 import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium
 import imageio_ffmpeg
@@ -51,6 +52,7 @@ class Blind(gymnasium.Env):
 
 @pytest.fixture
 def blind(untrained, monkeypatch):
+    monkeypatch.setattr(Blind, "__module__", "__main__")  # so that it travels as a script's class does
     monkeypatch.setitem(gymnasium.registry, "Blind-v0", gymnasium.envs.registration.EnvSpec("Blind-v0", Blind))
     return untrained("Blind-v0")
 
@@ -89,7 +91,7 @@ def test_an_environment_that_cannot_render_is_shown_by_its_observations(blind, t
 
 def test_a_failing_environment_gets_a_message_and_leaves_the_old_video(blind, tmp_path):
     (tmp_path / "old.mp4").write_text("old")
-    with pytest.raises(evosoma.EvosomaError, match=r"at step 4: it raised RuntimeError: a wheel came off \(.*line"):
+    with pytest.raises(evosoma.EvosomaError, match=r"seed \d+: it raised RuntimeError: a wheel came off \(.*line"):
         evosoma.watch(blind, tmp_path / "old.mp4", settings={"task.arguments.fails_at": 5})
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
@@ -103,18 +105,21 @@ def test_the_zoos_video_is_the_life_that_evaluate_plays(untrained, tmp_path):
 
 def test_the_raster_has_a_dot_in_each_band_that_fired_and_in_no_other(untrained):
     agent = untrained("zoo", "spiking", assemblies=4, reflexes=True)
-    agent.genome = agent.brain.genome([("ear_left", "assembly_2", 0.5)] * 2 + [("ear_left", "head_left", 0.5)] * 2)
-    life, frame = record_life(agent).life, Image.new("RGB", (200, 17 * 15))
-    Raster(agent.brain, Box(0, 0, *frame.size)).paint(frame, life, 1000)
-    dotted = (np.asarray(frame)[..., 1] < 200).reshape(17, -1).any(axis=1)
-    assert [name for name, fired in zip(agent.brain.targets, dotted[9:]) if fired] == ["assembly_2", "head_left"]
+    agent.genome = agent.brain.genome([("hum", "assembly_2", 0.5)] * 2 + [("hum", "head_left", 0.5)] * 2)
+    life, frame = record_life(agent).life, Image.new("RGB", (200, 18 * 15))
+    Raster(agent.brain, Box(0, 0, *frame.size)).paint(frame, life.inputs, life.spikes, 1000)
+    dotted = (np.asarray(frame)[..., 1] < 200).reshape(18, -1).any(axis=1)
+    assert [name for name, fired in zip(agent.brain.targets, dotted[10:]) if fired] == ["assembly_2", "head_left"]
 
 
 def test_each_neuron_has_its_own_disc_however_large_the_network():
     frame = Image.new("RGB", (100, 400), "white")
-    NeuronPanel([2], Box(0, 0, *frame.size)).paint(frame, [np.array([-1, 7])])
+    model = SimpleNamespace(sizes=[2], activity=lambda _: {"output_0": np.array([-1, 7])})
+    panel = NeuronPanel(model, Box(0, 0, *frame.size))
+    panel.see(None)
+    panel.paint(frame)
     assert [frame.getpixel((x, 32)) for x in (10, 30, 50)] == [*map(ImageColor.getrgb, (BLUE, VERMILION, "white"))]
-    assert 400 < NeuronPanel([65_536, *[4096] * 17], Box(0, 0, 320, 400)).box.height < 2000
+    assert 400 < NeuronPanel(SimpleNamespace(sizes=[65_536, *[4096] * 17]), Box(0, 0, 320, 400)).box.height < 2000
 
 
 def test_the_command_writes_a_gif_and_never_replaces_a_video_unasked(untrained, command):

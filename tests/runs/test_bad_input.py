@@ -27,7 +27,6 @@ def contents(folder):
         ("swingpu", 'unknown task "swingpu"; did you mean "swingup"?'),
         ("missing.toml", "missing.toml: No such file"),
         ("swingup --brain recurent", 'did you mean "recurrent"?'),
-        ("swingup --brain spiking", 'cannot play "swingup"'),
         ("swingup --recipe papr", 'did you mean "paper"?'),
         ("swingup --set search.populaton=3", 'unknown key "search.populaton"; did you mean "population"?'),
         ("swingup --set validation.evry=3", 'did you mean "every"?'),
@@ -91,7 +90,7 @@ def test_truncated_or_newer_file_is_named_and_left_alone(run, name, verb):
     before = contents(run)
     assert f"{name}: it is truncated" in refusal(verb, run)
     assert contents(run) == before
-    header = json.dumps(json.loads(arrays["header"].tobytes()) | {"format": 2}).encode()
+    header = json.dumps(json.loads(arrays["header"].tobytes()) | {"format": 99}).encode()
     np.savez(run / name, **arrays | {"header": np.frombuffer(header, np.uint8)})
     assert "from a newer evosoma" in refusal(verb, run)
 

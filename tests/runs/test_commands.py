@@ -10,7 +10,8 @@ from support import ENVIRONMENT, TINY, command, flags, log, results
 
 import evosoma
 from evosoma.common.seeds import Purpose, episode_seeds
-from evosoma.runs.experiment import Experiment, Training
+from evosoma.runs.experiment import Experiment
+from evosoma.runs.outline import Training
 from evosoma.runs.recipes import complete
 
 pytestmark = pytest.mark.usefixtures("workplace")

@@ -7,7 +7,8 @@ from support import ROOT, log, results
 
 import evosoma
 from evosoma.runs.experiment import Experiment
-from evosoma.runs.files import FORMAT, read_toml
+from evosoma.runs.files import FORMAT, read_experiment, read_toml
+from evosoma.runs.recipes import dotted
 from evosoma.runs.training import prepare
 
 EXPERIMENTS = sorted([*ROOT.glob("tests/formats/*/experiments/*.toml"), *ROOT.glob("src/evosoma/pretrained/*.toml")])
@@ -30,7 +31,9 @@ def test_a_stored_run_scores_resumes_and_repeats(stored, task):
 
 @pytest.mark.parametrize("file", EXPERIMENTS, ids=lambda file: f"{file.parent.name}/{file.stem}")
 def test_todays_recipe_adds_nothing_to_a_stored_experiment(file):
-    assert prepare(read_toml(file), {}, file.parent)[0].table() == Experiment(read_toml(file)).table()
+    table = dict(dotted(prepare(read_experiment(file), {}, file.parent)[0].table()))
+    stored = dict(dotted(Experiment({k: v for k, v in read_experiment(file).items() if k != "format"}).table()))
+    assert table == stored and all(table[key] == value for key, value in dotted(read_toml(file)) if value != {} and key != "warmup")
 
 
 def test_a_stored_study_gives_its_table_without_training_again(stored):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support import ROOT, TINY
 
 import evosoma
-from evosoma.runs.files import read_toml
+from evosoma.runs.files import read_experiment
 from evosoma.runs.recipes import parse_setting
 from evosoma.runs.training import prepare
 from evosoma.studies.plan import cells
@@ -80,8 +80,8 @@ def rewritten(source, target, data):
 @given(data=st.data())
 def test_a_spoiled_experiment(run, data, tmp_path):
     with refused_or_done():
-        experiment, _ = prepare(spoiled(read_toml(STORED / run / "experiment.toml"), data), {}, tmp_path)
-        assert prepare(experiment.table(), {}, tmp_path)[0].table() == experiment.table()
+        experiment, _ = prepare(spoiled(read_experiment(STORED / run / "experiment.toml"), data), {}, tmp_path)
+        assert prepare(experiment.table() | {"format": 2}, {}, tmp_path)[0].table() == experiment.table()
 
 
 @fuzz
@@ -100,7 +100,7 @@ def test_a_spoiled_study(data, tmp_path):
     grid = {"tasks": ["swingup"], "vary": {"search": {"sigma": [0.1, 0.2]}}, "settings": {"task.steps": 5}}
     table = {"brains": ["simple"], "recipes": ["paper"], "seeds": [0, 1], "episodes": 3, "controls": [], "grid": [grid]}
     with refused_or_done():
-        assert [_job(cell, cell.seeds[0], tmp_path, tmp_path) for cell in cells(spoiled(table, data))]
+        assert [_job(cell, cell.seeds[0], tmp_path, tmp_path, None) for cell in cells(spoiled(table, data))]
 
 
 @pytest.mark.parametrize("run", ["swingup", "zoo"])

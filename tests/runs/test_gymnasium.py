@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 import psutil
 import pytest
-from support import ENVIRONMENT, ROOT, flags, genome, launch, log, refusal, results, wait_until
+from support import ENVIRONMENT, ROOT, command, flags, genome, launch, log, refusal, results, wait_until
 
 import evosoma
 from evosoma.common.seeds import Purpose, episode_seeds
@@ -39,14 +39,16 @@ def test_own_environment_is_learned_from_its_id_and_its_statistics_are_saved():
     assert len(results("evaluate", run["run"], "--set", "task.steps=3", "--workers", 1)["returns"]) == 100
 
 
-def test_an_environment_without_a_time_limit_gets_the_stated_cap():
+def test_an_environment_without_a_time_limit_is_cut_and_says_so():
     settings = {"search.population": 2, "validation.episodes": 1}
-    assert evosoma.train("mine:Guess-v0", settings=settings, generations=1, workers=1).steps == 2 * 1000
+    done = command("train", "mine:Idle-v0", *flags(settings), "--generations", 1)
+    assert "2,000 steps" in done.stdout and "cut an episode after 1,000 steps" in done.stderr
+    assert "scores 200000.0 +- 0.0" in done.stdout and "2 had not ended" in done.stdout
 
 
 def test_box2d_scores_depend_neither_on_workers_nor_on_earlier_episodes():
     pytest.importorskip("Box2D", reason="Box2D has no wheel for this machine")
-    settings = SMALL | {"task.steps": 120}
+    settings = SMALL | {"task.steps": 120, "task.twin": False}
     one, two = (evosoma.train("LunarLander-v3", settings=settings, generations=3, workers=count) for count in (1, 2))
     assert (genome(one), log(one)) == (genome(two), log(two))
     agent, env = one.agent, gymnasium.make("LunarLander-v3", max_episode_steps=120)
@@ -72,8 +74,10 @@ def test_an_environment_that_cannot_be_used_is_refused(words, message):
     assert not Path("runs").exists()
 
 
-def test_threads_that_share_a_player_as_in_a_dask_worker_do_not_mix_their_episodes():
-    agent = evosoma.train("Pendulum-v1", settings=SMALL | {"task.steps": 200}, generations=1, workers=1).agent
+def test_threads_that_share_a_rollout_as_in_a_dask_worker_do_not_mix_their_episodes():
+    agent = evosoma.train(
+        "Pendulum-v1", settings=SMALL | {"task.steps": 200, "task.twin": False}, generations=1, workers=1
+    ).agent
     rollout = Rollout(agent.task, agent.brain)
     batches = [Batch(agent.genome[None], np.zeros(8, np.int64), np.arange(8) + 8 * n) for n in range(4)]
     with ThreadPoolExecutor(4) as threads:
@@ -106,7 +110,7 @@ def test_without_box2d_a_twin_is_refused_at_once_with_the_way_round(monkeypatch,
     [
         ("raise", "KeyError: 'wheel'"),
         ("reward", "NaN or infinite reward"),
-        ("observation", "NaN or infinite observation"),
+        ("observation", "NaN observation"),
         ("crash", "SIGSEGV"),
         ("hang", "hangs"),
     ],

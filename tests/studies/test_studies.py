@@ -44,11 +44,12 @@ def test_a_killed_study_resumes_to_the_results_of_single_runs(workplace):
     assert rows[-1]["seed_4"] == evosoma.evaluate(alone, episodes=9).mean
     with (workplace / "out" / "results.csv").open() as file:
         assert [float(row["mean"]) for row in csv.DictReader(file)] == [row["mean"] for row in rows]
-    assert (workplace / "out" / "results.md").read_text().count("\n") == 6
+    assert (workplace / "out" / "results.md").read_text().count("\n") == 6 + 1 + 4  # and each sigma's difference
 
 
 def test_a_gymnasium_run_with_spare_cores_equals_a_single_run(workplace):
     small = {"brain.hidden": [8], "search.population": 16, "validation.episodes": 8, "limits.generations": 3}
+    small["task.twin"] = False
     grid = {"tasks": ["Pendulum-v1"], "seeds": [0], "episodes": 32, "settings": small}
     (workplace / "grid.toml").write_text(tomli_w.dumps(grid))
     (row,) = results("study", "grid.toml", "--out", "out", "--workers", 2)["rows"]
@@ -97,11 +98,14 @@ def test_every_run_of_a_shipped_study_is_a_valid_experiment(name, workplace):
         assert (experiment.task.name, experiment.outline.recipe) == (cell.task, cell.recipe)
 
 
-def test_statistics_agree_with_scipy():
+def test_intervals_agree_with_the_normal_approximation():
     scores = np.random.default_rng(0).gamma(2, 10, 21)
-    assert statistics.interquartile_mean(scores) == pytest.approx(stats.trim_mean(scores, 0.25))
-    interval = stats.bootstrap([scores], np.mean, method="percentile", rng=0).confidence_interval
-    assert statistics.bootstrap(statistics.mean, scores) == pytest.approx([scores.mean(), *interval], rel=0.02)
+    assert statistics.interquartile_mean(scores).value == pytest.approx(np.sort(scores)[5:-5].mean())
+    assert statistics.mean(scores) == pytest.approx(
+        scores.mean() + np.array([0, -1.96, 1.96]) * stats.sem(scores), rel=0.06
+    )
+    spread = np.array([0, -1.96, 1.96]) * 2**0.5 * stats.sem(scores)
+    assert statistics.difference(scores + 50, scores) == pytest.approx(50 + spread, rel=0.02)
 
 
 def test_a_users_text_stays_text_in_tables():

@@ -9,7 +9,9 @@ the other, and a large brain is chaotic from there on. So in such a tie, and onl
 import brian2 as b2
 import numpy as np
 import pytest
-from zoo.reference import drive, synapses
+from zoo.reference import drive, networks, synapses
+
+from evosoma.brains.policy import Policy
 
 TIE = 1e-5  # about ten float32 steps at a threshold of 9
 NEURON = """
@@ -71,8 +73,8 @@ def test_spikes_and_weights_equal_brian2(individual, assemblies, projections, mo
     policy = Policy(agent.brain, agent.genome)
     inputs, fired = drive(agent.brain, policy, moves, seed=1, share=0.5)
     wires = synapses(agent.brain, policy, agent.genome)
-    expected, weights, ties = simulate(agent.brain.config, policy.thresholds(), *wires, inputs, fired)
-    error = np.abs(np.concatenate([w.ravel() for w in policy.weights()]) - weights).max()
+    expected, weights, ties = simulate(agent.brain.config, networks(policy).thresholds(), *wires, inputs, fired)
+    error = np.abs(np.concatenate([w.ravel() for w in networks(policy).weights()]) - weights).max()
     print(f"{expected.sum():,} spikes, {(fired != expected).sum()} differ, {ties} decided by rounding")
     print(f"{len(weights):,} weights within {error:.1e}")
     assert expected.sum() > 1000

@@ -5,11 +5,15 @@ import numpy as np
 SIZE = 25
 
 
+def networks(policy):
+    return policy.model.networks(policy.batch)
+
+
 def synapses(brain, policy, genome):
     """For each synapse: its source neuron (inputs first), its target neuron, its delay and its sign."""
     first = dict(zip(brain.sources, np.cumsum([0, *brain.source_sizes])))
     parts = []
-    for projection, delays in zip(brain.wiring(genome), policy.delays()):
+    for projection, delays in zip(brain.wiring(genome), networks(policy).delays()):
         i, j = np.divmod(np.arange(len(delays) * SIZE), SIZE)
         post = SIZE * brain.targets.index(projection.target) + j
         parts.append((first[projection.source] + i, post, delays[i], np.full(len(i), np.sign(projection.weight))))
@@ -61,7 +65,7 @@ def drive(brain, policy, moves, seed, share=0.2, each_move=lambda: None):
         latencies = np.where(firing, rng.integers(ms, size=sum(sizes)), -1)
         inputs[move * ms + latencies[firing], firing] = True
         policy.act(dict(zip(brain.sensors, np.split(latencies, np.cumsum(sizes)[:-1]))))
-        times, neurons = policy.spikes()
+        times, neurons = networks(policy).spikes()
         fired[move * ms + times, neurons] = True
         each_move()
     return inputs, fired

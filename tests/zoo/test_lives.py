@@ -20,8 +20,8 @@ QUIET = {"calls": False}  # A call would drive these circuits' motors as the hum
 
 
 def play(agent, lives, control=None):
-    rollout = Rollout(agent.task, agent.brain)
-    outcome = rollout.play(Batch(agent.genome[None], np.zeros(lives, int), np.arange(lives), control=control))
+    rollout = Rollout(agent.task, agent.brain, control)
+    outcome = rollout.play(Batch(agent.genome[None], np.zeros(lives, int), np.arange(lives)))
     return outcome, rollout.log_columns(outcome)
 
 
@@ -111,7 +111,10 @@ def test_measures_of_a_life_equal_those_counted_from_its_recording(individual):
 
 def test_a_mind_in_gymnasium_lives_the_life_that_training_plays(individual):
     agent = individual(LEARNER, QUIET, **WIRED)
-    env, policy = gymnasium.make("evosoma/Zoo-v0", **QUIET), Policy(agent.brain, agent.genome)
+    env, policy = (
+        gymnasium.make("evosoma/Zoo-v0", **agent.task.model_dump(exclude={"name"})),
+        Policy(agent.brain, agent.genome),
+    )
     observation, _ = env.reset(seed=2)
     policy.reset(seed=2)
     score, over = 0.0, [False]
@@ -119,6 +122,13 @@ def test_a_mind_in_gymnasium_lives_the_life_that_training_plays(individual):
         observation, reward, *over, _ = env.step(policy.act(observation))
         score += reward
     assert score == pytest.approx(play(agent, 3)[0]["returns"][2])
+
+
+def test_a_trial_changes_no_weight_and_leaves_nothing_for_the_next(individual):
+    few, many = (record_life(individual(LEARNER, QUIET | {"moves": 80, "arena_trials": n}, **WIRED)) for n in (1, 3))
+    for test in few.after:
+        np.testing.assert_array_equal(few.after[test][0].spikes, many.after[test][0].spikes)
+    np.testing.assert_array_equal(few.life.spikes, many.life.spikes)
 
 
 def test_a_life_depends_neither_on_its_batch_nor_on_the_arena(individual):

@@ -42,7 +42,7 @@ def test_the_arena_steers_neither_selection_nor_the_champion(run, tmp_path):
     arena = {"task.arena_share": 1.0, "task.arena_moves": 1, "task.arena_start": "random"}
     other = train(tmp_path / "other", settings=SHORT | arena, seed=1)
     np.testing.assert_array_equal(evosoma.load(other).genome, evosoma.load(run).genome)
-    observed = ("arena", "before", "after", "learners")
+    observed = ("arena", "before", "after", "skill", "learners")
     assert log(other, *observed) == log(run, *observed)
 
 
@@ -52,10 +52,13 @@ def test_a_loaded_champion_repeats_its_score_and_acts_in_gymnasium(run):
     frozen = evosoma.evaluate(agent, episodes=5, control="no-stdp", workers=1).findings
     assert frozen["before"] == frozen["after"]
 
-    recording, env = record_life(agent, seed=3), gymnasium.make("evosoma/Zoo-v0", moves=60)
+    recording, env = (
+        record_life(agent, seed=3),
+        gymnasium.make("evosoma/Zoo-v0", **agent.task.model_dump(exclude={"name"})),
+    )
     assert recording.wiring == wiring(agent)
     observation, _ = env.reset(seed=3)
-    agent.policy.reset(seed=3)
+    agent.reset(seed=3)
     for scene in recording.life.scenes[1:]:
         observation, *_, info = env.step(agent.act(observation))
         assert info["points"] == scene.points

@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
-from zoo.reference import drive, simulate, synapses
+from zoo.reference import drive, networks, simulate, synapses
 
 from evosoma import InputError
 from evosoma.brains.policy import Policy
-from evosoma.brains.spiking.config import Spiking
-from evosoma.tasks.swingup import SwingUp
 
 
 def flat(weights):
@@ -27,44 +25,36 @@ def test_spikes_and_weights_equal_a_plain_reference(individual, seed, config):
     brain, policy = agent.brain, Policy(agent.brain, agent.genome)
     inputs, fired = drive(brain, policy, 20, seed, share=0.5)
     wires = synapses(brain, policy, agent.genome)
-    expected, weights = simulate(brain.config, policy.thresholds(), *wires, inputs, brain.config.plastic)
+    expected, weights = simulate(brain.config, networks(policy).thresholds(), *wires, inputs, brain.config.plastic)
     assert expected.sum() > 1000
     np.testing.assert_array_equal(fired, expected)
-    np.testing.assert_allclose(flat(policy.weights()), weights, atol=1e-5)
+    np.testing.assert_allclose(flat(networks(policy).weights()), weights, atol=1e-5)
 
 
 def test_reading_the_weights_changes_no_spike(individual):
     agent = individual(1)
     watched, alone = (Policy(agent.brain, agent.genome) for _ in range(2))
-    _, fired = drive(agent.brain, watched, 20, 0, each_move=watched.weights)
+    _, fired = drive(agent.brain, watched, 20, 0, each_move=networks(watched).weights)
     np.testing.assert_array_equal(fired, drive(agent.brain, alone, 20, 0)[1])
-    np.testing.assert_array_equal(flat(watched.weights()), flat(alone.weights()))
+    np.testing.assert_array_equal(flat(networks(watched).weights()), flat(networks(alone).weights()))
 
 
-def test_frozen_weights_stay_and_nothing_else_survives_a_rest(individual):
+def test_a_reset_forgets_what_was_learned(individual):
     agent = individual(1)
     policy = Policy(agent.brain, agent.genome)
     drive(agent.brain, policy, 10, 0)
-    learned = flat(policy.weights())
-    assert np.abs(np.abs(learned) - 0.5).max() > 0.1
-    trials = []
-    for _ in range(2):
-        policy.rest(plastic=False)
-        trials.append(drive(agent.brain, policy, 5, 1)[1])
-    assert trials[0].any()
-    np.testing.assert_array_equal(*trials)
-    np.testing.assert_array_equal(flat(policy.weights()), learned)
+    assert np.abs(np.abs(flat(networks(policy).weights())) - 0.5).max() > 0.1
     policy.reset()
-    assert set(np.abs(flat(policy.weights()))) == {0.5}
+    assert set(np.abs(flat(networks(policy).weights()))) == {0.5}
 
 
 @pytest.mark.parametrize(("delays", "same"), [("fresh", False), ("fixed", True)])
 def test_delays_span_one_to_ten_ms_and_are_fresh_or_fixed(individual, delays, same):
     agent = individual(1, delays=delays)
     policy = Policy(agent.brain, agent.genome)
-    first = flat(policy.delays())
+    first = flat(networks(policy).delays())
     policy.reset()
-    assert np.array_equal(first, flat(policy.delays())) == same
+    assert np.array_equal(first, flat(networks(policy).delays())) == same
     np.testing.assert_allclose(np.bincount(first) / len(first), [0] + [0.1] * 10, atol=0.03)
 
 
@@ -90,9 +80,7 @@ def test_any_numbers_are_a_genome(individual):
 def test_bad_input_is_refused_by_name(individual):
     agent = individual(0)
     policy, observation = Policy(agent.brain, agent.genome), agent.task.spaces()[0].sample()
-    with pytest.raises(InputError, match="under 50 ms"):
-        policy.act({**observation, "pain": np.full(50, 50.0)})
-    with pytest.raises(InputError, match="vectors of these sizes"):
+    with pytest.raises(InputError, match="its shape is"):
         policy.act({**observation, "pain": np.zeros(51)})
     with pytest.raises(InputError, match="numbers, not the shape"):
         Policy(agent.brain, agent.genome[:-3])
@@ -100,7 +88,5 @@ def test_bad_input_is_refused_by_name(individual):
         agent.brain.genome([("pane", "assembly_0", 0.5)])
     with pytest.raises(InputError, match="reflexes"):
         individual([("pain", "body_left", 0.5)], reflexes=False)
-    with pytest.raises(InputError, match='use the task "zoo"'):
-        Spiking(name="spiking").build(*SwingUp(name="swingup").spaces(), seed=0)
     with pytest.raises(InputError, match='stored "key"'):
         agent.brain.config.build(*agent.task.spaces(), seed=0, frozen={})

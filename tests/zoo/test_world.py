@@ -12,7 +12,9 @@ COLUMNS = ("sight_far_left", "sight_left", "sight_centre", "sight_right", "sight
 
 
 def make(**settings):
-    return gymnasium.make("evosoma/Zoo-v0", **settings).unwrapped
+    return gymnasium.make(
+        "evosoma/Zoo-v0", **{"hearing_range": 2, "wide_ears": False, "own_hum": False} | settings
+    ).unwrapped
 
 
 def firing(latencies):
@@ -154,8 +156,51 @@ def test_bad_settings_options_and_actions_are_refused_by_name():
     env = make()
     with pytest.raises(InputError, match='did you mean "arena"'):
         env.reset(options={"areena": "prey"})
-    with pytest.raises(InputError, match='"prey" or "predator"'):
+    with pytest.raises(InputError, match="'prey' or 'predator'"):
         env.reset(options={"arena": "wall"})
     env.reset(seed=0)
-    with pytest.raises(InputError, match="0 to 3"):
+    with pytest.raises(InputError, match="none of its choices"):
         env.step({"body": 4, "head": 0})
+
+
+def test_by_default_the_hum_is_a_sense_and_both_ears_hear_the_front_quarter_within_three_steps():
+    env, heard = gymnasium.make("evosoma/Zoo-v0").unwrapped, {}
+    for trial in range(300):
+        observation, _ = env.reset(seed=0, options={"arena": "prey_anywhere", "trial": trial})
+        assert (observation["hum"] == 25).all()
+        (place,) = [(a, r) for a in range(-3, 4) for r in range(-3, 4) if thing(env.scene(), a, r, env.scene().gaze)]
+        heard[place] = tuple(bool(firing(observation[ear])) for ear in ("ear_left", "ear_right"))
+    assert len(heard) == 8 + 12 and {abs(ahead) + abs(right) for ahead, right in heard} == {2, 3}
+    assert heard == {(a, r): (r <= 0 or r <= a, r > 0 or -r <= a) for a, r in heard}
+
+
+def test_each_listed_species_has_its_number_worth_and_look():
+    species = [{"count": 60, "points": points, "pixels": 4 + i} for i, points in enumerate((50, -20, 300, 0, -400))]
+    outcomes = set()
+    for before, action, _, after in random_walk(make(species=species, start_points=10**6, gum_points=0, move_cost=0), 0):
+        outcomes.add((thing(before, 1, 0, before.heading) * (action["body"] == 3), after.points - before.points))
+        assert np.bincount(after.things.ravel())[PREY:].tolist() == [120, 120, 60]
+    assert outcomes - {(WALL, 0)} == {(0, 0), (PREY, 50), (PREY, 300), (PREDATOR, -20), (PREDATOR, -400), (NEUTRAL, 0)}
+    env = make(species=species, blur=0.0)
+    sizes = [len(firing(env.reset(options={"arena": "predator", "trial": trial})[0]["sight_centre"])) for trial in range(3)]
+    assert sizes == [5, 8, 5]
+    with pytest.raises(InputError, match="species replaces prey"):
+        make(species=species, prey=3)
+
+
+def test_at_a_reversal_prey_and_predators_swap_looks_and_calls():
+    env = make(reverse_at=3, blur=0.0, hearing_range=3)
+
+    def appearances():
+        seen = [env.reset(options={"arena": animal})[0] for animal in ("prey", "predator")]
+        return [(firing(each["sight_centre"]), firing(each["ear_left"])) for each in seen]
+
+    found = []
+    for moves in (2, 3):
+        env.reset(seed=0)
+        for _ in range(moves):
+            env.step(STAY)
+        found.append(appearances())
+    assert found[0] == found[1][::-1] != found[1]
+    (looks, _), (swapped, _) = looks_and_calls(2), looks_and_calls(2, reverse_at=1)
+    assert (looks[PREY], looks[PREDATOR], looks[WALL]) == (swapped[PREDATOR], swapped[PREY], swapped[WALL])

@@ -27,7 +27,7 @@ from evosoma.simd import FLOAT, allocate
 MAX_ROWS = 2_000_000
 TONIC = ("hum", "bias")  # sensors that fire in every move
 # For a search's coordinates: a tonic sensor starts just strong enough to fire an assembly, so some candidates act.
-TONIC_WEIGHT, WEIGHT_SCALE, NEURON_SCALE, JITTER = 0.45, 0.5, 0.5, 0.1
+TONIC_WEIGHT, WEIGHT_SCALE, NEURON_SCALE, JITTER = 0.65, 0.5, 0.5, 0.1
 
 
 class Projection(NamedTuple):
@@ -98,7 +98,7 @@ class SpikingModel(Model):
             self._refuse_rows(
                 config.wiring == "complete" and self.source_sizes.sum() * (config.assemblies + len(motors))
             )
-            paired = config.assemblies if config.wiring == "random" else config.assemblies // 4 * 2
+            paired = config.assemblies if config.wiring == "random" else (config.assemblies + 2) // 4 * 2
             twins = wiring.twins_of(self.sources, paired), wiring.twins_of(self.targets, paired)
             ends = sensors, config.assemblies, motors
             rng = np.random.default_rng(self.frozen["key"])
