@@ -116,7 +116,10 @@ class Range(gymnasium.Env):
 
     def look(self):
         self.pressure = self.np_random.normal(1000, 10)
-        return {"pressure": np.float32([self.pressure, np.inf if self.np_random.random() < 0.7 else 5]), "mission": "go"}
+        return {
+            "pressure": np.float32([self.pressure, np.inf if self.np_random.random() < 0.7 else 5]),
+            "mission": "go",
+        }
 
     def reset(self, seed=None, options=None):
         super().reset(seed=seed)

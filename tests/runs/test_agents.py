@@ -35,7 +35,8 @@ def test_a_copy_goes_on_alone_from_the_same_state_in_another_process_too(brain):
     np.testing.assert_array_equal(acted(agent, first), acted(unused, first))
     stored, copies = pickle.dumps((agent, second)), [copy.deepcopy(agent), copy.copy(agent), unused]
     found = [acted(each, second) for each in copies]
-    script = "import pickle, sys; a, s = pickle.load(sys.stdin.buffer); pickle.dump([a.act(o, 0.5) for o in s], sys.stdout.buffer)"
+    script = "import pickle, sys; a, s = pickle.load(sys.stdin.buffer)\n"
+    script += "pickle.dump([a.act(o, 0.5) for o in s], sys.stdout.buffer)"
     found.append(pickle.loads(subprocess.check_output([sys.executable, "-c", script], input=stored, env=ENVIRONMENT)))
     expected = acted(agent, second)
     assert np.ptp(expected) > 0 and all(np.array_equal(each, expected) for each in found)
@@ -60,7 +61,9 @@ def test_a_change_takes_effect_everywhere_or_is_refused():
 def test_genes_and_weights_by_name_are_those_that_act():
     agent, x = random_agent("same", **{"brain.hidden": [6], "brain.normalise": False}), observations(1)[0]
     hidden = np.tanh(x @ agent.weights["weights_0"] + agent.genes["neurons_1"][:, 0])
-    np.testing.assert_allclose(agent.act(x), np.tanh(hidden @ agent.weights["weights_1"] + agent.genes["neurons_2"][0]), atol=1e-3)
+    np.testing.assert_allclose(
+        agent.act(x), np.tanh(hidden @ agent.weights["weights_1"] + agent.genes["neurons_2"][0]), atol=1e-3
+    )
     changed = agent.replace(genes={"synapses_1": 0, "neurons_2": 0.5})
     assert changed.act(x) == pytest.approx(np.tanh(0.5), abs=1e-3)
     with pytest.raises(evosoma.InputError, match="evolves in this brain"):

@@ -108,7 +108,9 @@ def test_an_accepted_edit_scores_the_champion_again(edit):
 
 
 def test_an_edited_environment_is_named(edit):
-    assert results("train", "Dial-v0", *flags(TINY | {"task.steps": 2}), "--generations", 1, "--out", "run")["score"] == 14
+    assert (
+        results("train", "Dial-v0", *flags(TINY | {"task.steps": 2}), "--generations", 1, "--out", "run")["score"] == 14
+    )
     edit("7.0", "1.0")
     for words in (["evaluate", "run", "--episodes", 2], ["resume", "run"]):
         done = command(*words, "--json")
@@ -141,7 +143,10 @@ def test_noise_is_seeded_and_separate_for_each_neuron_step_and_episode():
     first, again, other = (evosoma.record(agent, seed=seed) for seed in (0, 0, 1))
     assert all(np.array_equal(first[name], again[name]) for name in first)
     streams = np.hstack(
-        [np.c_[each["output_1"], each["state_1"][..., 0], each["output_0"], each["rewards"], each["observations"]] for each in (first, other)]
+        [
+            np.c_[each["output_1"], each["state_1"][..., 0], each["output_0"], each["rewards"], each["observations"]]
+            for each in (first, other)
+        ]
     )[1:]
     assert abs(streams.mean()) < 0.02 and streams.std() == pytest.approx(1, abs=0.02)
     assert abs(np.corrcoef(np.c_[streams[1:], streams[:-1]].T) - np.eye(2 * streams.shape[1])).max() < 0.27

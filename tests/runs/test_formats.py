@@ -33,7 +33,9 @@ def test_a_stored_run_scores_resumes_and_repeats(stored, task):
 def test_todays_recipe_adds_nothing_to_a_stored_experiment(file):
     table = dict(dotted(prepare(read_experiment(file), {}, file.parent)[0].table()))
     stored = dict(dotted(Experiment({k: v for k, v in read_experiment(file).items() if k != "format"}).table()))
-    assert table == stored and all(table[key] == value for key, value in dotted(read_toml(file)) if value != {} and key != "warmup")
+    assert table == stored and all(
+        table[key] == value for key, value in dotted(read_toml(file)) if value != {} and key != "warmup"
+    )
 
 
 def test_a_stored_study_gives_its_table_without_training_again(stored):

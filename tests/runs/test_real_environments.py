@@ -54,7 +54,9 @@ def test_short_seeds_fit_31_bits_and_keep_the_purposes_apart():
 
 
 def test_a_vector_reward_gets_a_message_about_the_reward():
-    assert "is not one number; add a wrapper" in refusal("train", "mine:Legacy-v0", "--set", "task.arguments.rewards=2", status=1)
+    assert "is not one number; add a wrapper" in refusal(
+        "train", "mine:Legacy-v0", "--set", "task.arguments.rewards=2", status=1
+    )
 
 
 def test_an_environment_that_ends_itself_is_played_whole():
@@ -67,7 +69,9 @@ def test_infinite_readings_a_text_part_and_a_dict_action_are_learned():
     done = command("train", "mine:Range-v0", *flags(settings), "--generations", 40, "--out", "run", "--workers", 1)
     assert 'does not see the observation\'s part "mission"' in done.stderr
     agent = evosoma.load("run")
-    np.testing.assert_allclose([agent.genes["input_centre"], agent.genes["input_spread"]], [[1000, 5], [10, 1]], rtol=0.03)
+    np.testing.assert_allclose(
+        [agent.genes["input_centre"], agent.genes["input_spread"]], [[1000, 5], [10, 1]], rtol=0.03
+    )
     assert evosoma.evaluate(agent, episodes=30, workers=1).mean > 8.5
     env = gymnasium.make("Range-v0")
     assert agent.act(env.reset(seed=0)[0]) in env.action_space
@@ -95,7 +99,11 @@ def test_wrappers_apply_in_order_with_their_arguments():
 
 @pytest.mark.parametrize(
     ("wrapper", "message"),
-    [("mine:Scaled", "add --import mine"), ("os:system", "no subclass of gymnasium.Wrapper"), ("Clip", '"module:Class"')],
+    [
+        ("mine:Scaled", "add --import mine"),
+        ("os:system", "no subclass of gymnasium.Wrapper"),
+        ("Clip", '"module:Class"'),
+    ],
 )
 def test_a_wrapper_never_makes_evosoma_import_or_call_other_code(wrapper, message):
     assert message in refusal("train", "CartPole-v1", "--set", f'task.wrappers=["{wrapper}"]')
@@ -139,7 +147,11 @@ def test_ids_resolve_as_in_gymnasium():
 
 @pytest.mark.parametrize(
     "space",
-    [gymnasium.spaces.Discrete(3, dtype=np.int32), gymnasium.spaces.Box(0, np.inf, (2, 3)), gymnasium.spaces.Box(np.zeros(2), np.arange(2) + 1.0, dtype=float)],
+    [
+        gymnasium.spaces.Discrete(3, dtype=np.int32),
+        gymnasium.spaces.Box(0, np.inf, (2, 3)),
+        gymnasium.spaces.Box(np.zeros(2), np.arange(2) + 1.0, dtype=float),
+    ],
 )
 def test_a_stored_space_is_the_same_space(space):
     stored = rebuild(describe(space))
@@ -157,7 +169,9 @@ def test_a_video_shows_the_scene_without_a_display_and_obeys_the_timeout():
     frames = imageio_ffmpeg.read_frames(str(evosoma.watch(run).path))
     width, height = next(frames)["size"]
     assert np.frombuffer(next(frames), np.uint8).reshape(height, width, 3)[200:300, 200:400].min() > 240
-    assert "hangs" in refusal("watch", run.path, "--set", "task.arguments.hangs=true", "--set", "task.timeout=1.0", status=1)
+    assert "hangs" in refusal(
+        "watch", run.path, "--set", "task.arguments.hangs=true", "--set", "task.timeout=1.0", status=1
+    )
 
 
 def test_mujoco_is_filmed_without_a_display_or_the_message_says_what_to_install(monkeypatch):

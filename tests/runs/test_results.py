@@ -67,7 +67,9 @@ class Life(RuleBasedStateMachine):
         last = len(log(self.run)) + after
         try:
             stop = interrupt if by_signal else bool
-            evosoma.resume(self.run, generations=last + 9, callback=lambda row: row["generation"] >= last and stop(row), **QUIET)
+            evosoma.resume(
+                self.run, generations=last + 9, callback=lambda row: row["generation"] >= last and stop(row), **QUIET
+            )
         except KeyboardInterrupt:
             assert by_signal
 
@@ -100,10 +102,14 @@ TestLife.settings = settings(max_examples=12, stateful_step_count=8)
 
 def test_init_from_keeps_the_parent_as_its_first_champion_and_starts_gently():
     short = {"search.population": 16, "validation.episodes": 16}
-    child = evosoma.train("swingup", init_from="pretrained:swingup", settings=short | {"search.rate": 5.0}, generations=3)
+    child = evosoma.train(
+        "swingup", init_from="pretrained:swingup", settings=short | {"search.rate": 5.0}, generations=3
+    )
     assert child.agent.score.generation == 0 and genome(child) == evosoma.load("pretrained:swingup").genome.tobytes()
     gentle = evosoma.train("swingup", init_from="pretrained:swingup", settings=short, generations=1)
-    assert float(log(gentle)[0]["mean"]) > 700 and read_toml(gentle.path / "experiment.toml")["training"]["horizon"] == []
+    assert (
+        float(log(gentle)[0]["mean"]) > 700 and read_toml(gentle.path / "experiment.toml")["training"]["horizon"] == []
+    )
 
 
 @pytest.mark.parametrize("limit", ["--episodes 20", "--steps 100", "--minutes 1e-9", "--generations 2"])
@@ -154,7 +160,11 @@ def test_train_ends_with_a_fresh_score_and_its_standard_error():
     returns = np.array(evosoma.evaluate("run").returns)
     assert with_error(returns.mean(), returns.std(ddof=1) / 10) in done.stdout and "100 fresh episodes" in done.stdout
     assert results("resume", "run")["fresh"] == returns.mean()
-    assert (with_error(0.955, 0.0), with_error(932.14, 0.62), with_error(1.0, 2e-5)) == ("0.9550 +- 0.0000", "932.1 +- 0.6", "1.00000 +- 0.00002")
+    assert (with_error(0.955, 0.0), with_error(932.14, 0.62), with_error(1.0, 2e-5)) == (
+        "0.9550 +- 0.0000",
+        "932.1 +- 0.6",
+        "1.00000 +- 0.00002",
+    )
 
 
 @pytest.mark.parametrize("answer", [np.True_, 1, "stop"])
@@ -187,7 +197,15 @@ def test_a_file_that_is_held_open_and_a_failing_ffmpeg_are_not_blamed_on_free_sp
 @pytest.mark.parametrize(
     "change",
     [
-        {"spaces": [{"kind": "tuple", "parts": [{"kind": "box", "low": 0, "high": 1, "shape": [2**26], "dtype": "float64"}] * 40}] * 2},
+        {
+            "spaces": [
+                {
+                    "kind": "tuple",
+                    "parts": [{"kind": "box", "low": 0, "high": 1, "shape": [2**26], "dtype": "float64"}] * 40,
+                }
+            ]
+            * 2
+        },
         {"spaces": [{"kind": "box", "low": 0, "high": 1, "shape": [4096, 4096, 3], "dtype": "float64"}] * 2},
         {"experiment": {"task": {}, "search": {}, "brain": {"name": "simple", "hidden": [4096] * 3}}},
     ],
@@ -196,7 +214,8 @@ def test_a_file_that_is_held_open_and_a_failing_ffmpeg_are_not_blamed_on_free_sp
 def test_a_small_file_never_takes_much_memory(change):
     header = read_archive(ROOT / "tests/formats/1/swingup/champion.npz", "agent", "")[0] | change
     np.savez_compressed("small.npz", header=np.frombuffer(json.dumps(header).encode(), np.uint8))
-    script = "import evosoma, tracemalloc\nload = evosoma.load\ntracemalloc.start()\ntry: load('small.npz')\nexcept evosoma.InputError: print(tracemalloc.get_traced_memory()[1])"
+    script = "import evosoma, tracemalloc\nload = evosoma.load\ntracemalloc.start()\ntry: load('small.npz')\n"
+    script += "except evosoma.InputError: print(tracemalloc.get_traced_memory()[1])"
     assert int(subprocess.check_output([sys.executable, "-c", script], env=ENVIRONMENT)) < 50e6
 
 

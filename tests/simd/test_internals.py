@@ -10,6 +10,9 @@ from numba.extending import overload, register_jitable
 SIGNATURES = {
     "caching:NullCache.load_overload": "self sig target_context",
     "caching:NullCache.save_overload": "self sig cres",
+    "cgutils:create_struct_proxy": "fe_type kind",
+    "datamodel.models:StructModel.get_field_position": "self field",
+    "datamodel.models:NestedArrayModel": "dmm fe_type",
     "ccallback:CFunc": "pyfunc sig locals options pipeline_class",
     "ccallback:CFunc.compile": "self",
     "codegen:get_host_cpu_features": "",

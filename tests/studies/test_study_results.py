@@ -1,6 +1,5 @@
 """A study's table holds only current scores of like runs, and its folder loses nothing."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +22,11 @@ def write(name, table=GRID, text=""):
 def test_a_run_that_went_on_is_never_pooled_and_another_champion_is_scored_again():
     (row,) = results("study", write("s.toml"), "--out", "out")["rows"]
     first, second = sorted(Path("out").glob("swingup*"))
-    shutil.copy(first / "champion.npz", second)
-    assert results("study", "s.toml", "--out", "out")["rows"][0]["seed_1"] == row["seed_0"] != row["seed_1"]
+    better = evosoma.load(second).lesion({1: [0, 1]})
+    better.score = better.score.model_copy(update={"mean": 1e6})
+    better.save(second / "champion.npz")
+    again = results("study", "s.toml", "--out", "out")["rows"][0]
+    assert again["seed_1"] == evosoma.evaluate(better, episodes=4).mean != row["seed_1"]
     evosoma.resume(first, generations=9)
     assert f"{first} differs in its limits" in refusal("study", "s.toml", "--out", "out")
     page = evosoma.report("out").path.read_text("utf-8")
@@ -42,7 +44,9 @@ def test_a_users_files_and_another_studys_are_never_overwritten():
 
     results("study", write("a/s.toml", GRID | {"seeds": [0]}))
     assert "holds another study" in refusal("study", write("b/s.toml", GRID | {"brains": ["simple"]}))
-    assert results("study", write("a/s.toml", GRID | {"brains": ["simple"], "seeds": [0]}))["rows"][0]["brain"] == "simple"
+    assert (
+        results("study", write("a/s.toml", GRID | {"brains": ["simple"], "seeds": [0]}))["rows"][0]["brain"] == "simple"
+    )
 
 
 def test_a_study_from_a_dict_compares_its_brains_and_plots_what_it_varies():

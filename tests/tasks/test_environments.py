@@ -31,15 +31,18 @@ def test_a_copy_goes_on_alone_from_the_same_state_in_another_process_too(name, c
         each.reset(seed=1)
         played(each, actions)
     stored, twin = pickle.dumps((env, actions)), copy.deepcopy(env)
-    assert played(twin, actions) == played(unused, actions) == (expected := played(env, actions))
-    script = "import pickle, sys; e, a = pickle.load(sys.stdin.buffer); pickle.dump([e.step(x)[1] for x in a], sys.stdout.buffer)"
+    expected = played(env, actions)
+    assert played(twin, actions) == played(unused, actions) == expected
+    script = "import pickle, sys; e, a = pickle.load(sys.stdin.buffer)\n"
+    script += "pickle.dump([e.step(x)[1] for x in a], sys.stdout.buffer)"
     rewards = pickle.loads(subprocess.check_output([sys.executable, "-c", script], input=stored, env=ENVIRONMENT))
     np.testing.assert_array_equal(rewards, [step[1] for step in pickle.loads(expected)])
 
 
 @pytest.mark.parametrize("mode", ["sync", "vector_entry_point"])
 @pytest.mark.parametrize(
-    ("limit", "length"), [({}, 1000), ({"max_episode_steps": 1200}, 1200), ({"max_episode_steps": 5}, 5), ({"steps": 1100}, 1100)]
+    ("limit", "length"),
+    [({}, 1000), ({"max_episode_steps": 1200}, 1200), ({"max_episode_steps": 5}, 5), ({"steps": 1100}, 1100)],
 )
 def test_an_episode_ends_at_the_limit_that_was_given(mode, limit, length):
     envs = gymnasium.make_vec(SWINGUP, 1, mode, **limit)
@@ -53,7 +56,10 @@ def test_an_episode_ends_at_the_limit_that_was_given(mode, limit, length):
 @pytest.mark.parametrize("name", ["SwingUp", "Walker"])
 def test_partial_resets_equal_those_of_gymnasiums_own_vector(name):
     both = [gymnasium.make_vec(f"evosoma/{name}-v0", 3, mode, steps=7) for mode in (None, "sync")]
-    rng, calls = np.random.default_rng(0), [lambda envs: envs.reset(seed=0), lambda envs: envs.reset(seed=[1, None, None])]
+    rng, calls = (
+        np.random.default_rng(0),
+        [lambda envs: envs.reset(seed=0), lambda envs: envs.reset(seed=[1, None, None])],
+    )
     for turn in range(30):
         actions, mask = rng.uniform(-1, 1, both[0].action_space.shape), np.arange(3) == turn % 3
         calls.append(lambda envs, actions=actions: envs.step(actions))

@@ -17,8 +17,12 @@ COMPLETE = {"wiring": "complete", "assemblies": 2, "plasticity": "gated"}
 
 
 def simulate(brain, policy, genome, inputs, ours):
-    """Every synapse and neuron in every ms. It follows `ours`, the spikes under test, and gives those that it expects."""
-    config, ms, genes = brain.config, brain.move_ms, {name: genome[at].astype(float) for name, at in brain.gene_places().items()}
+    """Every synapse and neuron in every ms. It follows `ours`, the spikes under test, and gives those it expects."""
+    config, ms, genes = (
+        brain.config,
+        brain.move_ms,
+        {name: genome[at].astype(float) for name, at in brain.gene_places().items()},
+    )
     pre, post, delay, _ = synapses(brain, policy, genome)
     sizes = [SIZE * len(delays) for delays in networks(policy).delays()]
     start, own = genes["weights"][:, 0].repeat(sizes), list(genes["plasticity"].repeat(sizes, axis=0).T)
@@ -32,7 +36,9 @@ def simulate(brain, policy, genome, inputs, ours):
         for t, reached in enumerate(arrived, first):
             current = np.bincount(post[reached], weight[reached], len(v))
             if config.neuron == "lif":
-                v = np.maximum(v * np.exp(-1 / np.clip(20 * np.exp(cell_genes[0]), 2, 100)) + current, -9) * (t - fired_at >= 10)
+                v = np.maximum(v * np.exp(-1 / np.clip(20 * np.exp(cell_genes[0]), 2, 100)) + current, -9) * (
+                    t - fired_at >= 10
+                )
                 expected[t] = v >= variation + (u := u * np.exp(-1 / 100))
                 v, u, fired_at = v * ~ours[t], u + 0.5 * ours[t], np.where(ours[t], t, fired_at)
             else:
@@ -41,7 +47,9 @@ def simulate(brain, policy, genome, inputs, ours):
         causal, anticausal = ((arrived * window[:, post]).sum(axis=0) for window in windows)
         gates = {name: float(inputs[first : first + ms, sensor == name].sum() > 25) for name in ("reward", "pain")}
         rule = PLASTICITIES[config.plasticity]
-        weight, trace = rule.function(own, weight, causal, anticausal, trace, *((gates | {"start": start})[name] for name in rule.context))
+        weight, trace = rule.function(
+            own, weight, causal, anticausal, trace, *((gates | {"start": start})[name] for name in rule.context)
+        )
         trace = trace * (abs(trace).reshape(-1, SIZE).max(axis=1) >= 0.01).repeat(SIZE)
     return expected, weight
 
@@ -59,7 +67,7 @@ def test_spikes_and_weights_equal_a_plain_reference(individual, config, task):
     runpy.run_path(str(ROOT / "examples" / "own_spiking.py"))
     agent = individual(3, task, **COMPLETE | config)
     brain, genome = agent.brain, 0.2 * agent.genome
-    genome[brain.gene_places()["weights"]] += 0.15 if config.get("wiring") else 0.03
+    genome[brain.gene_places()["weights"]] += 0.5 if config.get("wiring") else 0.15
     genome[brain.gene_places()["plasticity"][:, -1]] *= 4
     policy = Policy(brain, genome)
     inputs, fired = drive(brain, policy, 8, 0, share=0.5)
@@ -93,7 +101,8 @@ def test_with_symmetry_a_step_moves_the_mirror_image_too(individual):
     brain = individual(0, **COMPLETE | {"symmetry": 0.5}).brain
     step = brain.mixed(brain.genome([("ear_left", "body_right", 1), ("pain", "assembly_0", 1)])[None])[0]
     assert {each for each in brain.wiring(step) if each.weight} == {
-        ("ear_left", "body_right", 1), ("ear_right", "body_left", 0.5), ("pain", "assembly_0", 1), ("pain", "assembly_1", 0.5)
+        ("ear_left", "body_right", 1), ("ear_right", "body_left", 0.5), ("pain", "assembly_0", 1),
+        ("pain", "assembly_1", 0.5)
     }  # fmt: skip
 
 
@@ -110,7 +119,10 @@ def test_recorded_potentials_leak_between_spikes_and_a_lesion_silences_its_sourc
     ("text", "message"),
     [
         ("@evosoma.spiking_neuron(genes=1)\ndef f(genes, current):\n    return current > 0", "1 to 8 states"),
-        ("@evosoma.plasticity(genes=1)\ndef f(genes, w, a, b, trace):\n    return w", "the weight and then its 1 states"),
+        (
+            "@evosoma.plasticity(genes=1)\ndef f(genes, w, a, b, trace):\n    return w",
+            "the weight and then its 1 states",
+        ),
         ("@evosoma.plasticity(genes=1)\ndef f(genes, w, a, b):\n    return w % 2", "line 4"),
     ],
 )

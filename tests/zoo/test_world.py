@@ -177,12 +177,16 @@ def test_by_default_the_hum_is_a_sense_and_both_ears_hear_the_front_quarter_with
 def test_each_listed_species_has_its_number_worth_and_look():
     species = [{"count": 60, "points": points, "pixels": 4 + i} for i, points in enumerate((50, -20, 300, 0, -400))]
     outcomes = set()
-    for before, action, _, after in random_walk(make(species=species, start_points=10**6, gum_points=0, move_cost=0), 0):
+    for before, action, _, after in random_walk(
+        make(species=species, start_points=10**6, gum_points=0, move_cost=0), 0
+    ):
         outcomes.add((thing(before, 1, 0, before.heading) * (action["body"] == 3), after.points - before.points))
         assert np.bincount(after.things.ravel())[PREY:].tolist() == [120, 120, 60]
     assert outcomes - {(WALL, 0)} == {(0, 0), (PREY, 50), (PREY, 300), (PREDATOR, -20), (PREDATOR, -400), (NEUTRAL, 0)}
     env = make(species=species, blur=0.0)
-    sizes = [len(firing(env.reset(options={"arena": "predator", "trial": trial})[0]["sight_centre"])) for trial in range(3)]
+    sizes = [
+        len(firing(env.reset(options={"arena": "predator", "trial": trial})[0]["sight_centre"])) for trial in range(3)
+    ]
     assert sizes == [5, 8, 5]
     with pytest.raises(InputError, match="species replaces prey"):
         make(species=species, prey=3)

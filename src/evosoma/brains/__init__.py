@@ -4,6 +4,7 @@ from typing import Any
 
 BRAINS: dict[str, Any] = {
     "recurrent": "evosoma.brains.network.configs:Recurrent",
+    "adaptive": "evosoma.brains.network.configs:Adaptive",
     "simple": "evosoma.brains.network.configs:Simple",
     "small": "evosoma.brains.network.configs:Small",
     "same": "evosoma.brains.network.configs:Same",

@@ -12,7 +12,7 @@ from evosoma.common import plugins
 from evosoma.common.settings import MAX_NOISE
 from evosoma.common.usercode import explain, origin
 from evosoma.errors import InputError
-from evosoma.math import tanh
+from evosoma.math import clip, sigmoid, tanh
 from evosoma.simd import Lanes
 
 Genes = Sequence[Lanes]
@@ -118,4 +118,19 @@ def aware(genes: Genes, x: Lanes, state: Lanes, reward: Lanes, activity: Lanes) 
     return output, tanh(genes[5] + genes[4] * state + genes[8] * reward + genes[9] * activity + genes[3] * x)
 
 
-_BUILT_IN = {*RULES, *BRAINS}
+@rule(genes=6, drive=(0, 1, 4))
+def adaptive(
+    genes: Genes, x: Lanes, average: Lanes, memory: Lanes, started: Lanes
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """It feels how its input differs from a running average, and feeds back a running average of its output.
+
+    Both averages have evolved time scales. With a feedback above 1 it holds a value.
+    """
+    gain, bias, change_gain, input_rate, feedback, output_rate = genes
+    change = started * (x - average)
+    output = tanh(gain * (x + change_gain * change) + feedback * memory + bias)
+    average = x - clip(0.1 - input_rate, 0.0, 1.0) * change
+    return output, average, memory + sigmoid(2.0 * output_rate) * (output - memory), 0.0 * started + 1.0
+
+
+_BUILT_IN = {*RULES, *BRAINS} - {"adaptive"}  # That is a plain word, which a user's own rule may take over.

@@ -5,8 +5,10 @@ from gymnasium import Space
 from evosoma.common.watchdog import Watchdog
 from evosoma.errors import InputError
 from evosoma.rollout.workers import Workers
-from evosoma.tasks.gymnasium_task import GymnasiumTask, Survey
+from evosoma.tasks.gymnasium_task import BACKSTOP, GymnasiumTask, Survey
 from evosoma.tasks.task import Task
+
+LEAST_TRAINING_STEPS, TRAINING_MARGIN = 1000, 10  # the margin is a factor on the length of a trial episode
 
 
 def _survey(task: GymnasiumTask) -> Survey:
@@ -21,11 +23,13 @@ def spaces_of(task: Task, workers: Workers) -> tuple[Space, Space]:
     return task.spaces()
 
 
-def with_training_limit(task: Task, workers: Workers) -> Task:
-    """An environment that states no time limit gets its `training_steps`."""
+def with_training_limit(task: Task, workers: Workers) -> tuple[Task, int]:
+    """The task, with `training_steps` if it states no time limit, and the steps to expect of an episode."""
     if not (isinstance(task, GymnasiumTask) and task.unlimited and task.training_steps is None):
-        return task
-    return task.model_copy(update={"training_steps": workers.call(GymnasiumTask.measured_training_steps, task)})
+        return task, task.training_limit() or task.longest()
+    expected = TRAINING_MARGIN * (workers.call(GymnasiumTask.trial_length, task) or 0)
+    limit = min(max(LEAST_TRAINING_STEPS, expected), BACKSTOP)
+    return task.model_copy(update={"training_steps": limit}), min(expected or limit, limit)
 
 
 def installed_judge(task: Task, workers: Workers, otherwise: str) -> Task | None:

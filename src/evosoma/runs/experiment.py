@@ -80,6 +80,8 @@ class Experiment:
             self.model = self.config.build(*self.spaces, outline.seed, frozen)
             tables = {f"warmup.{i}": each for i, each in enumerate(outline.warmup)} | {"search": outline.search}
             self.phases = [_phase_from(each, key, self.model.genes) for key, each in tables.items()]
+        self.task, length = with_training_limit(task, workers)
+        self.outline = outline = outline.with_episodes_for(length)
         limits, episodes = outline.limits, [p.settings.population * outline.training.episodes for p in self.phases]
         if max(episodes) > MAX_EPISODES:
             raise InputError(f"a generation has {max(episodes):,} episodes, over the limit of {MAX_EPISODES:,}")
@@ -87,7 +89,6 @@ class Experiment:
             raise InputError("the run would never end; set limits.generations, episodes, steps or minutes")
         if limits.episodes and limits.episodes < episodes[0]:
             raise InputError(f"limits.episodes is {limits.episodes}, but one generation already needs {episodes[0]}")
-        self.task = with_training_limit(task, workers)
         self.code = self.current_code()
 
     def current_code(self) -> list[code.Code]:

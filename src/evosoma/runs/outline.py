@@ -8,9 +8,17 @@ from pydantic import Field, field_validator
 
 from evosoma.common.settings import MAX_EPISODES, MAX_SEED, Settings
 
+TRAINING_STEPS, VALIDATION_STEPS = 32, 100_000  # of a candidate, and of a validation
+TRAINING_EPISODES, VALIDATION_EPISODES = (1, 8), (32, 8192)  # the fewest and the most
+
 
 class Training(Settings):
-    episodes: int = Field(1, ge=1, le=MAX_EPISODES, description="Episodes that each candidate plays.")
+    episodes: int = Field(
+        1, ge=0, le=MAX_EPISODES, description="Episodes that each candidate plays; 0 for more of short ones."
+    )
+    survival_discount: float = Field(
+        0.0, ge=0, lt=1, description="The share of any reward for merely lasting that the search ignores."
+    )
     combine: Literal["mean", "min"] = Field("mean", description="How their returns become its fitness.")
     same_start: bool = Field(True, description="Give candidates that the search compares the same episodes.")
     horizon: list[Annotated[list[Annotated[int, Field(ge=1, le=2**53)]], Field(min_length=2, max_length=2)]] = Field(
@@ -40,7 +48,12 @@ class Training(Settings):
 
 class Validation(Settings):
     every: int = Field(50, ge=1, description="Generations between validations. The first and the last have one too.")
-    episodes: int = Field(64, ge=1, le=MAX_EPISODES, description="Episodes in one; always the same ones.")
+    episodes: int = Field(
+        64, ge=0, le=MAX_EPISODES, description="Episodes in one, always the same; 0 for more of short ones."
+    )
+    screening: float = Field(
+        0.0, ge=0, lt=1, description="The share of them after which a clearly worse solution is dropped."
+    )
 
 
 class Judging(Settings):
@@ -54,7 +67,10 @@ class Limits(Settings):
     steps: int | None = Field(None, ge=1, le=MAX_SEED, description="Training steps; the generation is finished.")
     minutes: float | None = Field(None, gt=0, description="Time in all; the generation is finished.")
     patience: int | None = Field(
-        None, ge=1, le=MAX_SEED, description="Generations without a rise of 0.5%, once the task counts as solved."
+        None,
+        ge=1,
+        le=MAX_SEED,
+        description="Generations without a rise of 0.5%, once solved. It also lets `restarts` end.",
     )
 
 
@@ -73,3 +89,14 @@ class Outline(Settings):
     validation: Validation = Validation()
     judging: Judging = Judging()
     limits: Limits = Limits()
+
+    def with_episodes_for(self, length: int) -> "Outline":
+        """Replace each number of episodes that is 0. Short episodes are noisy and cheap, so they get more."""
+        counts = {
+            "training": np.clip(TRAINING_STEPS // length, *TRAINING_EPISODES),
+            "validation": np.clip(VALIDATION_STEPS // length, *VALIDATION_EPISODES),
+        }
+        tables = {key: table for key in counts if not (table := getattr(self, key)).episodes}
+        return self.model_copy(
+            update={key: table.model_copy(update={"episodes": int(counts[key])}) for key, table in tables.items()}
+        )

@@ -55,7 +55,8 @@ class Progress(ExitStack):
         if (row := self._row) is None:
             return
         self._row, done = None, self._done()
-        score = "-" if row["champion"] is None else rounded(row["champion"])
+        found = self._trainer.selection.champion(self._trainer.best)
+        score = rounded(found[1].mean) if found and found[1].mean is not None else "-"
         text = f"gen {row['generation']}  mean {rounded(row['mean'])}  score {score}"
         was_done, first = self._first = self._first or (done, row)  # The first generation also compiles.
         if spent := row["seconds"] - first["seconds"]:

@@ -13,6 +13,7 @@ from evosoma.runs.outline import Outline
 
 Play = Callable[[Rollout, Batch], Outcome]
 GAIN = 0.005  # of the score: a smaller rise does not renew limits.patience
+SURE, LEAST_SCREENING = 2.0, 16  # standard errors by which a solution is clearly worse, and episodes to tell that
 NONE = -1  # as a generation
 
 
@@ -52,15 +53,26 @@ class Selection:
         self.judge = Rollout(judge[0], rollout.model) if judge else None
         self.cost = judge[1] if judge else 1.0
 
-    def _means(self, rollout: Rollout, genomes: np.ndarray, purpose: Purpose, episodes: int) -> tuple[np.ndarray, int]:
-        seeds = np.tile(episode_seeds(self.outline.seed, purpose, episodes), len(genomes))
-        who = np.arange(len(genomes)).repeat(episodes)
-        outcome = self.play(rollout, Batch(genomes, who, seeds, horizon=rollout.task.training_limit(), tested=False))
-        means = outcome["returns"].reshape(-1, episodes).mean(axis=1)
-        return np.where(np.isnan(means), -np.inf, means), int(outcome["steps"].sum())
+    def _returns(self, rollout: Rollout, genomes: np.ndarray, seeds: np.ndarray) -> tuple[np.ndarray, int]:
+        """A row for each genome, and the steps of all."""
+        batch = Batch(genomes, np.arange(len(genomes)).repeat(len(seeds)), np.tile(seeds, len(genomes)))
+        outcome = self.play(rollout, batch._replace(horizon=rollout.task.training_limit(), tested=False))
+        return np.where(np.isnan(outcome["returns"]), -np.inf, outcome["returns"]).reshape(len(genomes), -1), int(
+            outcome["steps"].sum()
+        )
 
     def validated(self, best: Best, genomes: np.ndarray, generation: int) -> tuple[Best, float]:
-        means, _ = self._means(self.rollout, genomes, Purpose.VALIDATION, self.outline.validation.episodes)
+        """A champion has always played all the episodes. Solutions that are clearly worse stop after the first."""
+        validation = self.outline.validation
+        seeds = episode_seeds(self.outline.seed, Purpose.VALIDATION, validation.episodes)
+        first = max(int(validation.screening * len(seeds)), LEAST_SCREENING) if validation.screening else len(seeds)
+        returns, _ = self._returns(self.rollout, genomes, seeds[:first])
+        if len(rest := seeds[first:]):
+            with np.errstate(invalid="ignore"):
+                highest = returns.mean(axis=1) + SURE * returns.std(axis=1, ddof=1) / np.sqrt(first)
+            if not (highest < (best.challenger_score if self.judge else best.score)).all():
+                returns = np.hstack([returns, self._returns(self.rollout, genomes, rest)[0]])
+        means = returns.mean(axis=1)
         genome, mean = genomes[means.argmax()], float(means.max())
         if not self.judge:
             return best.challenged(genome, mean, generation), mean
@@ -76,7 +88,9 @@ class Selection:
         longest = episodes * self.rollout.task.longest()
         if not now and (best.judged_steps + longest / 2) * self.cost > steps * share / (1 - share):
             return best, None
-        (mean,), played = self._means(self.judge, best.challenger[None], Purpose.JUDGING, episodes)
+        seeds = episode_seeds(self.outline.seed, Purpose.JUDGING, episodes)
+        returns, played = self._returns(self.judge, best.challenger[None], seeds)
+        mean = returns.mean()
         return best.challenged(best.challenger, float(mean), best.challenger_generation)._replace(
             challenger_score=-np.inf, challenger_generation=NONE, judged_steps=best.judged_steps + played
         ), float(mean)

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from evosoma.common.arrays import Arrays, under, within
 from evosoma.common.seeds import Purpose, episode_seeds
 from evosoma.common.settings import Settings, validated
-from evosoma.rollout.rollout import Batch, Rollout
+from evosoma.rollout.rollout import Batch, Outcome, Rollout
 from evosoma.runs.agent import Agent
 from evosoma.runs.experiment import Experiment
 from evosoma.runs.selection import NONE, Best, Play, Selection
@@ -82,14 +82,17 @@ class Trainer:
         limits, tally, best = self.outline.limits, self.tally, self.best
         if tally.unlogged or not tally.generations:
             return None
-        coming = self.experiment.phases[self.search.coming].settings.population * self.outline.training.episodes
+        coming = self.experiment.phases[self.search.coming].settings.population * self._episodes()
         solved = limits.patience and (goal := self.experiment.task.solved()) is not None and best.score >= goal
+        stalled = (
+            limits.patience and self.search.phase == len(self.experiment.phases) - 1 and self.search.current.has_ended()
+        )
         reached = {
             "generations": tally.generations >= (limits.generations or math.inf),
             "episodes": tally.episodes + coming > (limits.episodes or math.inf),
             "steps": tally.steps >= (limits.steps or math.inf),
             "minutes": tally.seconds >= 60 * (limits.minutes or math.inf),
-            "patience": solved and tally.generations - best.improved >= (limits.patience or math.inf),
+            "patience": stalled or (solved and tally.generations - best.improved >= (limits.patience or math.inf)),
         }
         return next((name for name, is_reached in reached.items() if is_reached), None)
 
@@ -110,21 +113,34 @@ class Trainer:
     def _validates(self, generation: Any) -> bool:
         return generation == 1 or generation % self.outline.validation.every == 0
 
+    def _episodes(self) -> int:
+        """Of each candidate."""
+        return self.outline.training.episodes * self.search.current.repeats()
+
+    def _fitness(self, outcome: Outcome, candidates: int) -> np.ndarray:
+        """A reward that even the poorer episodes get in every step is taken to be for lasting."""
+        training, returns, steps = self.outline.training, outcome["returns"], outcome["steps"]
+        if training.survival_discount and np.ptp(steps):
+            returns = (
+                returns - training.survival_discount * max(np.quantile(np.nan_to_num(returns) / steps, 0.25), 0) * steps
+            )
+        return getattr(returns.reshape(candidates, -1), training.combine)(axis=1)
+
     def _batch(self, genomes: np.ndarray) -> Batch:
-        training, done = self.outline.training, self.tally.generations
+        training, done, episodes = self.outline.training, self.tally.generations, self._episodes()
         trials = self.search.trials() if training.same_start else np.arange(len(genomes))
-        seeds = episode_seeds(self.outline.seed, Purpose.TRAINING, (trials.max() + 1) * training.episodes, done)
+        seeds = episode_seeds(self.outline.seed, Purpose.TRAINING, (trials.max() + 1) * episodes, done)
         horizon = min(
             filter(None, (training.horizon_at(done + 1), self.experiment.task.training_limit())), default=None
         )
-        who = np.arange(len(genomes)).repeat(training.episodes)
-        return Batch(genomes, who, seeds.reshape(-1, training.episodes)[trials].ravel(), training=True, horizon=horizon)
+        who = np.arange(len(genomes)).repeat(episodes)
+        return Batch(genomes, who, seeds.reshape(-1, episodes)[trials].ravel(), training=True, horizon=horizon)
 
     def _train(self) -> Row:
         tally, genomes = self.tally, self.transform.genomes(self.search.ask())
         outcome = self.play(self.rollout, self._batch(genomes))
         fitness = getattr(outcome["returns"].reshape(len(genomes), -1), self.outline.training.combine)(axis=1)
-        self.search.tell(fitness)
+        self.search.tell(self._fitness(outcome, len(genomes)))
         self.transform.observe(outcome)
         self.transform.update_statistics()
         tally.generations, tally.episodes = tally.generations + 1, tally.episodes + len(outcome["steps"])

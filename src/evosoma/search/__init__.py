@@ -9,6 +9,7 @@ SEARCHES: dict[str, Any] = {
     "sep-cmaes": "evosoma.search.separable:SeparableCMAES",
     "lm-maes": "evosoma.search.lmmaes:LMMAES",
     "openes": "evosoma.search.openes:OpenES",
+    "restarts": "evosoma.search.restarts:Restarts",
     "race": "evosoma.search.race:Race",
     "ga": "evosoma.search.genetic:GA",
     "tournament": "evosoma.search.tournament:TournamentGA",

@@ -60,8 +60,18 @@ class OpenES(Search):
         self.momentum, self.power = np.zeros(self.genes), np.zeros(self.genes)
 
     @property
+    def age(self) -> int:
+        """The generations that its schedules and Adam count."""
+        return self.generation
+
+    @property
+    def scale(self) -> float:
+        """A factor on sigma and on the rate."""
+        return 1.0
+
+    @property
     def sigma(self) -> float:
-        return decayed(self.settings.sigma, self.settings.sigma_decay, self.settings.sigma_floor, self.generation)
+        return self.scale * decayed(self.settings.sigma, self.settings.sigma_decay, self.settings.sigma_floor, self.age)
 
     @property
     def paired(self) -> bool:
@@ -81,11 +91,11 @@ class OpenES(Search):
         return np.arange(self.population) // 2 * self.paired
 
     def update(self, candidates: np.ndarray, fitness: np.ndarray) -> None:
-        s, steps = self.settings, self.generation + 1
+        s, steps = self.settings, self.age + 1
         plus, minus = (advantages if self.paired else centred_ranks)(fitness)[: 2 * len(self._noise)].reshape(-1, 2).T
         gradient = (plus - minus).astype(np.float32) @ self._noise / (self.population * self.sigma)
         self.momentum += (1 - s.beta1) * (gradient - self.momentum)
         self.power += (1 - s.beta2) * (gradient.astype(np.float64) ** 2 - self.power)
         direction = self.momentum / (1 - s.beta1**steps) / (np.sqrt(self.power / (1 - s.beta2**steps)) + EPSILON)
-        rate = decayed(s.rate, s.rate_decay, s.rate_floor, self.generation)
+        rate = self.scale * decayed(s.rate, s.rate_decay, s.rate_floor, self.age)
         self.mean = self.mean + rate * (direction - s.shrink * self.mean)

@@ -79,6 +79,14 @@ class Search:
         """A number for each asked candidate. Those with the same number are compared, and so should meet equal luck."""
         return np.zeros(self.population, np.int64)
 
+    def repeats(self) -> int:
+        """A factor on the episodes that each asked candidate plays."""
+        return 1
+
+    def has_ended(self) -> bool:
+        """Whether it expects no further gain."""
+        return False
+
     def finalists(self) -> np.ndarray:
         """The points worth validating now, one a row."""
         return self.mean[None]

@@ -1,7 +1,7 @@
 """SIMD for Numba: float32 vectors with scalar syntax, records and pointers to store them, and a machine-code cache."""
 
 from evosoma.simd.calls import call
-from evosoma.simd.compiler import callback, inline, inline_with_helpers, kernel, routine
+from evosoma.simd.compiler import callback, checked_with_helpers, inline, inline_with_helpers, kernel, routine
 from evosoma.simd.cpu import CPU, NATIVE, PAIRS
 from evosoma.simd.memory import (
     ADDRESS,
@@ -38,6 +38,7 @@ __all__ = [
     "bits",
     "call",
     "callback",
+    "checked_with_helpers",
     "from_bits",
     "in_lane",
     "inline",

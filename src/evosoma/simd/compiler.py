@@ -41,6 +41,16 @@ def inline_with_helpers(function: Function) -> Function:
     return snapshot(function, inline).function
 
 
+def _checked(function: Function) -> Function:
+    DECLARED[function] = _checked
+    return register_jitable(pipeline_class=PartCompiler, **_OPTIONS | {"boundscheck": True})(function)
+
+
+def checked_with_helpers(function: Function) -> Function:
+    """Like `inline_with_helpers`, but an index outside an array raises an error, as in Python."""
+    return snapshot(function, _checked).function
+
+
 class _Kernel:
     def __init__(self, function: Any) -> None:
         self.py_func = function

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 import numba
-from numba.core import caching, serialize
+from numba.core import caching, cgutils, serialize
 from numba.core.ccallback import CFunc
 from numba.core.codegen import JITCodeLibrary, get_host_cpu_features
 from numba.core.compiler import Compiler, CompileResult
+from numba.core.datamodel.models import NestedArrayModel
 from numba.core.runtime import rtsys
 from numba.core.typing.templates import builtin_registry
+from numba.extending import register_model
 
 
 def cpu_features() -> list[str]:
@@ -30,6 +32,29 @@ def jit_options(value: object) -> dict[str, Any] | None:
     if isinstance(value, numba.core.dispatcher.Dispatcher) and value._can_compile:
         return {**value.targetoptions, "locals": value.locals}
     return None
+
+
+def make_generator(context: Any, builder: Any, kind: Any, fields: dict[str, Any]) -> Any:
+    """A NumPy generator that owns nothing. `fields` are its bit generator's `state` and `fnptr_next_*` addresses."""
+    generator = cgutils.create_struct_proxy(kind)(context, builder)
+    bits = cgutils.create_struct_proxy(context.data_model_manager[kind].get_type("bit_generator"))(context, builder)
+    for name, address in fields.items():
+        bits[bits._datamodel.get_field_position(name)] = address
+    generator.bit_generator = bits._getvalue()
+    return generator._getvalue()
+
+
+class BoolArray(numba.types.NestedArray):
+    """An array of bool as a field of a record. Numba's own class refuses it, as its bool has no stated width."""
+
+    size = 1  # bytes of an element
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._shape = shape
+        numba.types.Array.__init__(self, numba.types.boolean, len(shape), "C", name=f"nestedarray(bool, {shape})")
+
+
+register_model(BoolArray)(NestedArrayModel)
 
 
 class _Unoptimised(JITCodeLibrary):

@@ -9,6 +9,8 @@ TASKS: dict[str, Any] = {
     "walker-hardcore": "evosoma.tasks.walker:WalkerHardcore",
     "car": "evosoma.tasks.car:Car",
     "zoo": "evosoma.tasks.zoo:Zoo",
+    "bandit": "evosoma.tasks.bandit:Bandit",
+    "tmaze": "evosoma.tasks.tmaze:TMaze",
 }
 
 TWINS: dict[str, Any] = {

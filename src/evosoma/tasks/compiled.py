@@ -37,8 +37,8 @@ class Kernels(NamedTuple):
 
 def _callbacks(kernels: Kernels, dtype: np.dtype) -> dict[str, int]:
     reset, observe, step = map(inline_with_helpers, (kernels.reset, kernels.observe, kernels.step))
-    optional: Any = kernels.reset_test, kernels.metrics
-    reset_test, metrics = (inline_with_helpers(each) if each else each for each in optional)
+    optional: list[Any] = [kernels.reset_test, kernels.metrics]
+    reset_test, metrics = [inline_with_helpers(each) if each else each for each in optional]
 
     def reset_lane(state: Pointer, lane: int, start: Pointer, phase: Pointer) -> None:
         reset(state, lane, start)
@@ -76,9 +76,15 @@ class Compiled:
 
 
 class CompiledBatch(TaskBatch):
-    def __init__(self, compiled: Compiled) -> None:
+    """`check` gets the state after each use, and raises any error that compiled code has noted there."""
+
+    def __init__(self, compiled: Compiled, check: Callable[[np.ndarray], None]) -> None:
         super().__init__(compiled.kernels.width, compiled.actions)
+        self._check = check
         self.state = allocate(compiled.kernels.state)
         fields = compiled.callbacks | {"state": self.state.ctypes.data, "settles": compiled.kernels.settles}
         for name, value in fields.items():
             self.record[name] = value
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        self._check(self.state)

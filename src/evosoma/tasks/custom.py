@@ -3,10 +3,10 @@
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Space
 from pydantic import model_validator
 
 from evosoma.common import plugins
@@ -29,11 +29,11 @@ from evosoma.simd import (
     record,
     take,
 )
-from evosoma.tasks import TASKS
+from evosoma.tasks import TASKS, scalar
 from evosoma.tasks.task import Kernels, LaneTask
 
 Function = Callable[..., Any]
-_BUILT_IN = set(TASKS)
+_BUILT_IN = set(TASKS) - {"bandit", "tmaze"}  # Those two are plain words, which a user's own task may take over.
 
 
 @dataclass(frozen=True)
@@ -52,20 +52,36 @@ FORMULAS: dict[str, Formula] = {}
 
 
 def task(
-    *, start: Function, observe: Function, actions: int = 1, steps: int = 1000, noise: int = 0, name: str | None = None
-) -> Callable[[Function], Function]:
-    """Make `step(action, *states) -> (reward, done, *next_states)` a task that runs in SIMD lanes.
+    *,
+    start: Function | None = None,
+    observe: Function | None = None,
+    observations: Space | None = None,
+    actions: Any = 1,
+    steps: int = 1000,
+    noise: int = 0,
+    name: str | None = None,
+) -> Callable[[Any], Any]:
+    """Make a class, or a function `step(action, *states) -> (reward, done, *next_states)`, a compiled task.
 
-    `start(rng)` gives the first states, in plain Python. `observe(*states)` gives a tuple of what the brain sees.
+    A class has `reset(self, rng)`, `observe(self)` and `step(self, action, rng) -> (reward, done)` in ordinary Python.
+    Its `actions` may be a Discrete or a Box, and so may its `observations`.
+
+    A function runs in SIMD lanes. `start(rng)` gives the first states, in plain Python.
+    `observe(*states)` gives a tuple of what the brain sees.
     `action` is a tuple of `actions` values from -1 to 1, and `steps` is the longest episode. With `noise`, `step`
     has a last parameter: a tuple of that many standard normal values, which the episode's seed decides.
     """
 
-    def register(step: Function) -> Function:
-        key = name or step.__name__
+    def register(step: Any) -> Any:
+        if (key := name or step.__name__) in _BUILT_IN:
+            raise InputError(f'task "{key}": that name is taken by evosoma; choose another')
+        if isinstance(step, type):
+            definition = scalar.define(step, key, observations, actions, steps)
+            plugins.add(key, {f"{scalar.__name__}:DEFINITIONS": definition, "evosoma.tasks:TASKS": scalar.ScalarTask})
+            return step
         place = f'task "{key}" {origin(step)}'
-        if key in _BUILT_IN:
-            raise InputError(f"{place}: that name is taken by evosoma; choose another")
+        if start is None or observe is None or not isinstance(actions, int):
+            raise InputError(f"{place}: a function needs start, observe and a number of actions; for more, use a class")
         if not 1 <= actions <= MAX_LAYER or not 0 <= noise <= MAX_NOISE:
             raise InputError(f"{place}: actions must be 1 to {MAX_LAYER:,}, and noise 0 to {MAX_NOISE}")
         try:  # Most mistakes show on arrays, at once and with a plain traceback.
@@ -94,6 +110,8 @@ def _nothing(state: Pointer) -> tuple[()]:
 
 class Custom(LaneTask):
     """A compiled task of your own."""
+
+    preset: ClassVar[str] = "compiled"
 
     @model_validator(mode="before")
     @classmethod

@@ -1,6 +1,7 @@
 """Any compiled task as a Gymnasium environment, single or vector."""
 
 import functools
+import math
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -67,7 +68,9 @@ class LaneEnv(gymnasium.Env):
             raise gymnasium.error.ResetNeeded("call reset before step")
         act(action)
         stepper.step()
-        return observe(), stepper.rewards.item() / self._unit, stepper.ended.item(0), stepper.ended.item(1), {}
+        if math.isnan(reward := stepper.rewards.item()):
+            stepper.check()
+        return observe(), reward / self._unit, stepper.ended.item(0), stepper.ended.item(1), {}
 
 
 class LaneVectorEnv(VectorEnv):
@@ -113,6 +116,8 @@ class LaneVectorEnv(VectorEnv):
         for env in np.flatnonzero(stepper.ended.any(axis=0)).tolist():
             stepper.restart(env, self._generators[env])
         stepper.step()
+        if np.isnan(stepper.rewards).any():
+            stepper.check()
         terminated, truncated = stepper.ended.copy()
         rewards = stepper.rewards / self.task.reward_unit()
         return stepper.observed.read(stepper.observations), rewards, terminated, truncated, {}

@@ -28,7 +28,6 @@ from evosoma.tasks.task import Task
 
 BACKSTOP = 200_000  # steps of an environment without a time limit; an Atari game ends itself after 27,000
 TRIAL_STEPS = 30_000  # of the episode that shows how long such an environment runs
-LEAST_TRAINING_STEPS, TRAINING_MARGIN = 1000, 10  # the margin is a factor on that episode's length
 _FORGETFUL = ("classic_control", "toy_text", "mujoco")  # Gymnasium's environments whose `reset` sets all their state
 
 
@@ -148,11 +147,10 @@ class GymnasiumTask(GymnasiumSettings):
     def unlimited(self) -> bool:
         return not (self.steps or self.spec.max_episode_steps)
 
-    def measured_training_steps(self) -> int:
-        """From one episode with a constant action: an untrained brain acts much like that."""
+    def trial_length(self) -> int | None:
+        """That of an episode with a constant action, if it ends: an untrained brain acts much like that."""
         with self.opener(np.dtype(np.float32))(False) as batch:
-            length = batch.constant_episode(TRIAL_STEPS)
-        return min(max(LEAST_TRAINING_STEPS, TRAINING_MARGIN * (length or 0)), BACKSTOP)
+            return batch.constant_episode(TRIAL_STEPS)
 
     def opener(self, dtype: np.dtype) -> Callable[[bool], GymnasiumBatch]:
         self.spec, self.wrapper_classes  # noqa: B018 - found here, they travel to the workers with the task

@@ -113,6 +113,11 @@ class Stepper:
         """With the values in `actions`."""
         _advance(self._address, 0, True)
 
+    def check(self) -> None:
+        """A reward of NaN may stand for an error in the task."""
+        for batch, _ in self.groups:
+            self.task.check(batch.state)
+
     def _use(self, groups: list[tuple[CompiledBatch, np.ndarray]]) -> None:
         self.groups = groups
         self._table = np.array([(batch.record.ctypes.data, slots.ctypes.data) for batch, slots in groups], GROUP)

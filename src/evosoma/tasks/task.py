@@ -1,5 +1,6 @@
 """What every task states, and what a compiled one adds."""
 
+import functools
 import threading
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, NamedTuple, Self
@@ -133,8 +134,15 @@ class CompiledTask(Task):
     def prepare(self, state: np.ndarray, training: bool) -> None:
         """Write the settings that kernels need into a zeroed array of one state record."""
 
+    def check(self, state: np.ndarray) -> None:
+        """Raise any error that kernels have noted in the state."""
+
+    @functools.cached_property
+    def _start_record(self) -> np.dtype:
+        return self.kernels().start
+
     def draw_starts(self, seeds: np.ndarray) -> np.ndarray:
-        starts = allocate(self.kernels().start, len(seeds))
+        starts = allocate(self._start_record, len(seeds))
         for i, seed in enumerate(seeds.tolist()):
             self.draw_start(np.random.default_rng(seed), starts[i : i + 1])
         return starts
@@ -146,7 +154,7 @@ class CompiledTask(Task):
             raise InputError(f'the task "{self.name}" cannot be compiled: {explain(error)}') from error
 
         def open_batch(training: bool) -> CompiledBatch:
-            batch = CompiledBatch(compiled)
+            batch = CompiledBatch(compiled, self.check)
             with _PREPARING:
                 self.prepare(batch.state, training)
             return batch

@@ -26,7 +26,9 @@ class Recurrent(Config):
     panel: ClassVar[str] = "evosoma.views.network.panel:NeuronPanel"
     charts: ClassVar[str] = "evosoma.views.network.charts:charts"
 
-    rule: str = Field("recurrent", description="The neuron rule: recurrent, simple, aware, plain or your own.")
+    rule: str = Field(
+        "recurrent", description="The neuron rule: recurrent, adaptive, simple, aware, plain or your own."
+    )
     hidden: Hidden = Field([128, 64], description="Neurons in each hidden layer.")
     spread: float = Field(0.5, gt=0, le=1000, description="The standard deviation of the random weights.")
     weight_seed: int | None = Field(None, ge=0, le=MAX_SEED, description="Their seed; by default the run's.")
@@ -41,6 +43,9 @@ class Recurrent(Config):
     gains: Gains = Field([1.0, 2.0, 0.0], description="With `scaled`: each layer's gain at the start.")
     gain_steps: Steps = Field([1.0, 1.0, 1.0], description="With `scaled`: the size of a search's steps in the gains.")
     bias_steps: Steps = Field([1.0, 1.0, 1.0], description="The same for all other genes of a layer's neurons.")
+    gene_steps: list[Annotated[float, Field(gt=0, le=1000)]] = Field(
+        [], description="With `scaled`: a further factor on the steps in each of a neuron's first genes."
+    )
 
     @field_validator("rule")
     @classmethod
@@ -69,6 +74,12 @@ class Recurrent(Config):
 
     def user_functions(self) -> dict[str, Any]:
         return {f'rule "{self.rule}"': self.neuron_rule}
+
+
+class Adaptive(Recurrent):
+    """Neurons with evolved time scales, which feel change and can hold a value, in a frozen random network."""
+
+    rule: str = "adaptive"
 
 
 class Simple(Recurrent):

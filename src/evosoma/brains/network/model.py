@@ -120,6 +120,8 @@ class Network(Model):
                 if gains:
                     scale[neurons[:, gains].T] = units[layer] * gain_steps[layer]
                     origin[neurons[:, gains[0]]] = units[layer] * starts[layer]
+                for gene, factor in zip(neurons.T, config.gene_steps):
+                    scale[gene] *= factor
         for link, synapses in enumerate(self.synapses):
             unit, gain = units[link + 1], starts[link + 1]
             if config.weights == "evolved" and gains:
