@@ -8,10 +8,10 @@ from scipy import stats
 from search import functions
 
 from evosoma.errors import EvosomaError, InputError
-from evosoma.search import CMAES, GA, LMMAES, Chain, OpenES, Race, SeparableCMAES
+from evosoma.search import CMAES, GA, LMMAES, Chain, OpenES, Race, Restarts, SeparableCMAES
 from evosoma.search.normal import standard_normal
 
-KINDS = [CMAES, SeparableCMAES, LMMAES, OpenES, GA, Race]
+KINDS = [CMAES, SeparableCMAES, LMMAES, OpenES, GA, Race, Restarts]
 
 
 def climb(search, generations):

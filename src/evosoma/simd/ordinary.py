@@ -23,7 +23,7 @@ for _name, _symbol in _FUNCTIONS.items():  # By name, so that cached code holds 
 def as_record(_: Any, pointer: Any) -> Any:
     """The record behind a pointer as Numba's own kind, whose fields with a shape are arrays."""
     fields = [
-        (name, {"type": BoolArray(each.shape) if each.shape and each.base == bool else from_dtype(each), "offset": at})
+        (name, {"type": BoolArray(each.shape) if each.shape and each.base == "?" else from_dtype(each), "offset": at})
         for name, (each, at) in pointer.element.fields.items()
     ]
     kind = types.Record(fields, pointer.element.itemsize, aligned=True)
