@@ -53,7 +53,7 @@ class CartPole(TwinWithArguments):
     """Balance a pole on a cart: a twin of Gymnasium's CartPole-v1."""
 
     preset: ClassVar[str] = "cartpole"
-    judge_cost: ClassVar[float] = 80.0
+    judge_cost: ClassVar[float] = 50.0
     defaults: ClassVar[dict[str, bool | float]] = {"sutton_barto_reward": False}
 
     def spaces(self) -> tuple[Box, Discrete]:

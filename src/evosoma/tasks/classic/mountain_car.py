@@ -63,7 +63,7 @@ class MountainCar(TwinWithArguments):
     """Rock a car out of a valley in few steps: a twin of Gymnasium's MountainCar-v0."""
 
     preset: ClassVar[str] = "mountain-car"
-    judge_cost: ClassVar[float] = 100.0
+    judge_cost: ClassVar[float] = 70.0
     defaults: ClassVar[dict[str, bool | float]] = {"goal_velocity": 0.0}
 
     def spaces(self) -> tuple[Box, Space]:
@@ -85,6 +85,8 @@ class MountainCar(TwinWithArguments):
 
 class MountainCarContinuous(MountainCar):
     """Rock a car out of a valley with little effort: a twin of Gymnasium's MountainCarContinuous-v0."""
+
+    judge_cost: ClassVar[float] = 25.0
 
     def spaces(self) -> tuple[Box, Space]:
         return super().spaces()[0], Box(-1, 1, (1,), np.float32)

@@ -50,7 +50,7 @@ class Pendulum(TwinWithArguments):
     """Swing a pendulum up and hold it there: a twin of Gymnasium's Pendulum-v1."""
 
     preset: ClassVar[str] = "pendulum"
-    judge_cost: ClassVar[float] = 120.0
+    judge_cost: ClassVar[float] = 75.0
     defaults: ClassVar[dict[str, bool | float]] = {"g": 10.0}
 
     def spaces(self) -> tuple[Box, Box]:

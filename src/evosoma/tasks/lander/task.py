@@ -149,7 +149,7 @@ class Lander(TwinWithArguments):
     """Land a rocket on its pad and come to rest: a twin of Gymnasium's LunarLander-v3, discrete or continuous."""
 
     preset: ClassVar[str] = "lander"
-    judge_cost: ClassVar[float] = 80.0
+    judge_cost: ClassVar[float] = 45.0
     defaults: ClassVar[dict[str, bool | float]] = {
         "continuous": False,
         "gravity": -10.0,
