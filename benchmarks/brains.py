@@ -1,7 +1,7 @@
 """Each brain's swing-up steps a second on one core, against the machine's limits: python benchmarks/brains.py
 
 The arithmetic limit is a loop of nothing but multiply-adds. The memory limit is a loop that only reads as many bytes
-as the live individuals hold.
+as the live slots hold.
 """
 
 import timeit
@@ -56,7 +56,7 @@ def main() -> None:
         brain, steps = experiment.model, rate(experiment, 1, repeats=3 if name in PLASTIC else 9)
         weights, rule = sum(array.size for array in brain.frozen.values()), brain.rule
         work = weights * (1 + PLASTIC.get(name, 0)) + sum(brain.sizes) * (rule.genes + (TANH - 1) * (1 + rule.states))
-        body = brain.program.template.size
+        body = brain.plan.layout.template.size
         passes = floats_a_second(WIDTH * body, stride=SUMS) / body
         shares = f"{steps * work / peak:.0%} of arithmetic, {steps / passes:.0%} of memory"
         print(f"{name}: {steps / 1e6:.2f}M steps/s; {shares}")

@@ -41,7 +41,7 @@ def calls(task: str, folder: Path) -> Iterator[tuple[str, Callable[[], object], 
     yield "make", partial(gymnasium.make, name), 1
     yield "reset", env.reset, 1
     yield "step", step, 1
-    for count in COUNTS if task != "zoo" else ():
+    for count in COUNTS:
         envs = gymnasium.make_vec(name, count)
         envs.reset(seed=0)
         envs.action_space.seed(0)

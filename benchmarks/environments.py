@@ -29,8 +29,8 @@ def bare(name: str) -> float:
 
 if __name__ == "__main__":
     print(hardware())
-    for name in sys.argv[1:] or ("LunarLander-v3", "BipedalWalker-v3"):
+    for name in sys.argv[1:] or ("LunarLander-v3", "BipedalWalker-v3", "Hopper-v5", "FrozenLake-v1"):
         with ProcessPoolExecutor() as pool:
             theirs = sum(pool.map(bare, [name] * os.cpu_count()))
-        ours = training_rate(name, 2 * SECONDS, time.perf_counter)
+        ours = training_rate(name, 2 * SECONDS, time.perf_counter, settings={"task.twin": False})
         print(f"{name}: bare {theirs:,.0f} steps/s; training {ours:,.0f} ({ours / theirs:.0%})", flush=True)

@@ -27,7 +27,7 @@ TINY = {"search.population": 4, "brain.hidden": [4], "task.steps": 5, "validatio
 def sizes(task: str, brain: str | None) -> dict[str, dict]:
     usual = complete({"task": task}, {"brain.name": brain} if brain else {})
     widths = (
-        [{"brain.assemblies": 50, "brain.projections": 300}, {"brain.assemblies": 7, "brain.projections": 33}]
+        [{"brain.assemblies": 30}, {"brain.assemblies": 7}]
         if task == "zoo"
         else [{"brain.hidden": [320, 320] if brain == "small" else [1280, 640]}, {"brain.hidden": [33, 5]}]
     )

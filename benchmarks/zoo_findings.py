@@ -2,17 +2,18 @@
 
 import argparse
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
-from zoo_scores import LONGER, long_lives
+from zoo_scores import LONGER
 
 import evosoma
 from evosoma.common.palette import BLUE, GREEN, GREY, INK, ORANGE, PAPER, PURPLE, RULE, SKY, VERMILION
 from evosoma.reports.charts import WIDTH, legend_below, panels, styled
-from evosoma.rollout.recording import Episode, record_life
+from evosoma.rollout.recording import Episode, Recording, record_life
 from evosoma.runs.agent import Agent
 from evosoma.tasks.zoo.state import NEUTRAL, PREDATOR, PREY, WALL
 from evosoma.views.spiking.wiring import wiring
@@ -20,6 +21,7 @@ from evosoma.views.spiking.wiring import wiring
 AGES = (25, 50, 150, 500, 1000, 2000, 3500, 5000)  # moves
 BLOCK = 5  # generations that are averaged, since only a share of the lives takes the arena test
 WEIGHTS_EVERY = 50  # moves
+RECORDED_LIVES = 5
 _ANIMALS = ((PREY, "prey", GREEN, "o"), (PREDATOR, "predator", VERMILION, "^"), (NEUTRAL, "neutral", GREY, "s"))
 
 
@@ -41,10 +43,10 @@ def trail(axes: Axes, episode: Episode, title: str, moves: int) -> None:
 
 def world(agent: Agent) -> Figure:
     life, figure = record_life(agent), Figure((WIDTH, 4.4), layout="constrained")
-    axes = figure.subplot_mosaic([["life", "before"], ["life", "after"]], width_ratios=[3, 1])
+    axes = figure.subplot_mosaic([["life", "predator"], ["life", "prey_anywhere"]], width_ratios=[3, 1])
     trail(axes["life"], life.life, "The first 150 moves of a life", 150)
-    for when, trials in (("before", life.before), ("after", life.after)):
-        trail(axes[when], trials["predator"][0], f"The arena {when} life", agent.task.arena_moves)
+    for test in ("predator", "prey_anywhere"):
+        trail(axes[test], life.after[test][0], f"After life: {test.partition('_')[0]}", agent.task.arena_moves)
     legend_below(figure, 6)
     return figure
 
@@ -70,6 +72,14 @@ def by_generation(title: str, meaning: str, *lines: tuple[list[Path], str, str, 
     return figure
 
 
+def long_lives(agent: Agent) -> list[Recording]:
+    """Of a few long lives, those that last to the end."""
+    task = agent.task.model_copy(update={"moves": LONGER * agent.task.moves, "arena_trials": 1})
+    robot = SimpleNamespace(task=task, brain=agent.brain, genome=agent.genome)
+    lives = [record_life(robot, seed, weights_every=WEIGHTS_EVERY, neurons=[]) for seed in range(RECORDED_LIVES)]
+    return [life for life in lives if life.life.passed]
+
+
 def retention(agent: Agent) -> Figure:
     """Lives with the same seed and a later end begin alike, so the arena tests the same robots at each age."""
     figure, (skill, change, synapses) = panels(3, 3, 2.9)
@@ -81,7 +91,7 @@ def retention(agent: Agent) -> Figure:
     skill.legend()
     print("arena score by age:", {age: round(test["arena"]["after"], 3) for age, test in zip(AGES, tests)})
 
-    lives = long_lives(agent, WEIGHTS_EVERY)
+    lives = long_lives(agent)
     moves = lives[0].weight_moves
     steps = np.mean([[abs(np.diff(w, axis=0)).mean(axis=(1, 2)) for w in life.weights] for life in lives], axis=0)
     change.plot(moves[1:], steps[steps.any(axis=1)].T, linewidth=0.7)
@@ -100,16 +110,16 @@ def retention(agent: Agent) -> Figure:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--fresh", type=Path, nargs="+", required=True, help="runs of the default recipe")
+    parser.add_argument("--fresh", type=Path, nargs="+", required=True, help="runs of the wiring recipe")
     parser.add_argument("--fixed", type=Path, nargs="+", required=True, help="runs with fixed looks of one size")
     parser.add_argument("--sized", type=Path, nargs="+", required=True, help="runs with fixed looks of unequal sizes")
     parser.add_argument("--out", type=Path, default=Path("docs/images"))
     given = parser.parse_args()
     given.out.mkdir(parents=True, exist_ok=True)
-    agent, fresh = evosoma.load("pretrained:zoo"), given.fresh
+    agent, fresh = evosoma.load(given.fresh[0]), given.fresh
     with styled():
         figures = {
-            "world": world(agent),
+            "world": world(evosoma.load("pretrained:zoo")),
             "wiring": wiring("", "", agent.brain, agent.brain.wiring(agent.genome)).figure,
             "learning": by_generation(
                 "The population's arena score, with fresh looks",

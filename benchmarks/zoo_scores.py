@@ -1,63 +1,55 @@
-"""The tables of docs/zoo.md: what champions learn in 100 fresh lives, what they keep, and what each control takes."""
+"""What champions of the zoo learn in 100 fresh lives, what they keep, and what each control takes away."""
 
 import argparse
-from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
-from evosoma.rollout.life import CONTROLS
-
 import evosoma
-from evosoma.rollout.recording import Recording, record_life
 from evosoma.runs.agent import Agent
+from evosoma.tasks.zoo import Zoo
 
-LONGER = 10  # times the life that evolution saw
-RECORDED_LIVES = 5
-
-
-def arena(test: dict[str, float]) -> str:
-    return f"{(test['prey'] + test['predator']) / 2:.2f} ({test['prey']:.2f}, {test['predator']:.2f})"
+LONGER = 10  # times the length of a life
+MATTERS = 0.1  # the loss of skill at which a lesion counts
 
 
 def scored(agent: Agent, **options: Any) -> str:
-    result = evosoma.evaluate(agent, workers=1, **options)
-    life = ", ".join(f"{name} {value:.4g}" for name, value in result.findings["life"].items())
-    return f"{result.mean:5.0f} | {arena(result.findings['before'])} | {arena(result.findings['after'])} | {life}"
+    result = evosoma.evaluate(agent, **options)
+    found, life = result.findings, result.findings["life"]
+    tests = (
+        f"{found['skill'][when]:.2f} ({', '.join(f'{rate:.2f}' for rate in found[when].values())})"
+        for when in ("before", "after")
+    )
+    return f"{result.mean:6.0f} | {' | '.join(tests)} | {life['moves']:.0f} | {life['meals']:.1f} | {life['bites']:.1f}"
 
 
-def long_lives(agent: Agent, weights_every: int) -> list[Recording]:
-    """Of a few long lives, those that last to the end."""
-    task = agent.task.model_copy(update={"moves": LONGER * agent.task.moves, "arena_trials": 1})
-    robot = SimpleNamespace(task=task, brain=agent.brain, genome=agent.genome)
-    lives = [record_life(robot, seed, weights_every=weights_every) for seed in range(RECORDED_LIVES)]
-    return [life for life in lives if life.life.passed]
+def lesions(agent: Agent, episodes: int) -> str:
+    def skill(names: list[str]) -> float:
+        return evosoma.evaluate(agent.lesion(names), episodes=episodes).findings["skill"]["after"]
 
-
-def weight_changes(agent: Agent) -> np.ndarray:
-    """Mean |Δw| by tenth of a long life and by projection."""
-    lives = long_lives(agent, agent.task.moves)
-    return np.mean([[abs(np.diff(w, axis=0)).mean(axis=(1, 2)) for w in life.weights] for life in lives], axis=0).T
+    names, whole = [name for name in agent.brain.sources if name.startswith("assembly")], skill([])
+    mattering = [name for name in names if skill([name]) <= whole - MATTERS]
+    return f"{whole:.2f} whole, {skill(names):.2f} without any assembly; {len(mattering)} of {len(names)} matter alone"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agents", nargs="+", help="run folders, agent files or pretrained:zoo")
-    parser.add_argument("--controls", nargs="*", choices=CONTROLS, default=["no-stdp", "no-feedback"])
+    parser.add_argument("--controls", nargs="*", choices=["no-stdp", *Zoo.controls], default=["no-stdp", "no-reward"])
     parser.add_argument("--long", action="store_true", help=f"also live {LONGER} times as long")
-    parser.add_argument("--aside", action="store_true", help="also test with the animal one column aside")
+    parser.add_argument("--reverse", action="store_true", help="also live on for one more life after the species swap")
+    parser.add_argument("--lesions", type=int, metavar="LIVES", help="also silence each assembly in turn")
     given = parser.parse_args()
-    print("life score | arena before (prey, predator) | arena after | the life")
+    print("life score | skill before (prey and predator ahead, and anywhere) | after | moves | meals | bites")
     for source in given.agents:
         agent = evosoma.load(source)
+        moves = agent.task.moves
+        rows = {control or "whole": {"control": control} for control in (None, *given.controls)}
+        rows |= {"long": {"settings": {"task.moves": LONGER * moves}}} if given.long else {}
+        rows |= {"reversed": {"settings": {"task.moves": 2 * moves, "task.reverse_at": moves}}} if given.reverse else {}
         print(source)
-        for control in (None, *given.controls):
-            print(f"  {control or 'whole':12}{scored(agent, control=control)}", flush=True)
-        if given.aside:
-            print(f"  {'aside':12}{scored(agent, settings={'task.arena_start': 'aside'})}")
-        if given.long:
-            print(f"  {'long':12}{scored(agent, settings={'task.moves': LONGER * agent.task.moves})}")
-            changes = weight_changes(agent)
-            print(f"  mean |Δw| by tenth: {changes.mean(axis=1).round(4)}; most in the last: {changes[-1].max():.3f}")
+        for title, options in rows.items():
+            print(f"  {title:12}{scored(agent, **options)}", flush=True)
+        if given.lesions:
+            print(f"  skill: {lesions(agent, given.lesions)}")
 
 
 if __name__ == "__main__":

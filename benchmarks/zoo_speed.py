@@ -18,15 +18,18 @@ GENES_PER_ASSEMBLY = 6.4  # which gives each about 6 projections in and 6 out
 ADAPTATION = 10.0  # holds random brains to 10-20 Hz
 FULL_SIZE = 100
 REPEATS = 3
+NARROW = {"hearing_range": 2, "wide_ears": False, "own_hum": False}  # the world of the paper's model
 
 
-def timed(assemblies: int, lives: int, moves: int) -> tuple[float, Outcome]:
+def timed(assemblies: int, lives: int, moves: int, plasticity: str = "stdp") -> tuple[float, Outcome]:
     """The least CPU seconds that these lives took, everything included."""
-    task = Zoo(name="zoo", moves=moves, start_points=10**6, arena_share=0.0)
+    task = Zoo(name="zoo", moves=moves, start_points=10**6, arena_share=0.0, **NARROW)
     projections = round(GENES_PER_ASSEMBLY * assemblies)
-    config = Spiking(name="spiking", assemblies=assemblies, projections=projections, adaptation=ADAPTATION)
+    config = Spiking(
+        name="spiking", assemblies=assemblies, projections=projections, adaptation=ADAPTATION, plasticity=plasticity
+    )
     rollout = Rollout(task, config.build(*task.spaces(), seed=0))
-    genomes = np.random.default_rng(0).uniform(-1, 1, (lives, rollout.brain.genes)).astype(np.float32)
+    genomes = np.random.default_rng(0).uniform(-1, 1, (lives, rollout.model.genes)).astype(np.float32)
     seconds = []
     for _ in range(REPEATS):
         start = time.process_time()
@@ -48,6 +51,9 @@ def main() -> None:
             f"{assemblies:5} assemblies: {outcome['rate_hz'].mean():4.1f} Hz, {speeds[assemblies]:6,.0f} M events/s, "
             f"{1e3 * seconds / lives:7.1f} ms a life"
         )
+    gated, outcome = timed(FULL_SIZE, lives, moves=500, plasticity="gated")
+    rate = outcome["synaptic_events"].sum() / gated / 1e6
+    print(f"gated: {outcome['rate_hz'].mean():4.1f} Hz, {rate:6,.0f} M events/s ({rate / speeds[FULL_SIZE]:.0%})")
     birth, _ = timed(FULL_SIZE, lives, moves=1)
     print(f"a full-size birth and first move: {1e3 * birth / lives:.2f} ms, {birth / seconds:.1%} of a life")
     if not arguments.no_peer:

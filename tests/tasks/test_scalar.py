@@ -101,7 +101,8 @@ def misspells(self, action, rng):
 
 
 @pytest.mark.parametrize(
-    ("step", "cause"), [(changes_a_setting, "is a setting"), (rounds, "declare it as float"), (misspells, "not declared")]
+    ("step", "cause"),
+    [(changes_a_setting, "is a setting"), (rounds, "declare it as float"), (misspells, "not declared")],
 )
 def test_what_compiled_code_would_get_wrong_is_refused(step, cause):
     with pytest.raises(evosoma.InputError, match=cause):

@@ -67,7 +67,7 @@ def test_spikes_and_weights_equal_a_plain_reference(individual, config, task):
     runpy.run_path(str(ROOT / "examples" / "own_spiking.py"))
     agent = individual(3, task, **COMPLETE | config)
     brain, genome = agent.brain, 0.2 * agent.genome
-    genome[brain.gene_places()["weights"]] += 0.5 if config.get("wiring") else 0.15
+    genome[brain.gene_places()["weights"]] += 0.15 if config == {"diverse": True} else 0.5
     genome[brain.gene_places()["plasticity"][:, -1]] *= 4
     policy = Policy(brain, genome)
     inputs, fired = drive(brain, policy, 8, 0, share=0.5)

@@ -11,6 +11,7 @@ import io
 import pickle
 import sys
 from collections.abc import Iterable
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -74,8 +75,12 @@ class _Sent(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # type: 
     def __init__(self) -> None:
         self.sources: dict[str, tuple[str, bytes]] = {}
 
-    def find_spec(self, name: str, *_: Any) -> Any:
-        return importlib.util.spec_from_loader(name, self) if name in self.sources else None
+    def find_spec(self, name: str, path: Any, *_: Any) -> Any:
+        if name in self.sources:
+            return importlib.util.spec_from_loader(name, self)
+        if any(sent.startswith(f"{name}.") for sent in self.sources):  # A folder without __init__.py has no text.
+            return PathFinder.find_spec(name, path) or ModuleSpec(name, None, is_package=True)
+        return None
 
     def get_filename(self, name: str) -> str:
         return self.sources[name][0]
