@@ -66,7 +66,7 @@ def main(folder: str, *names: str) -> None:
         if name in EVOSAX:
             peer = float(run_peer("classic_evosax.py", name).rpartition("=")[2])
             print(
-                f"  evosax: {peer:.1f} CPU-s with compilation but without imports; ours is {seconds / peer:.0%} of it"
+                f"  evosax: {peer:.1f} CPU-s with compilation, without imports; ours is {seconds / peer:.0%} of it"
             )
 
 
