@@ -18,7 +18,7 @@ SETTINGS = {
     "warmup": [],
     "search.population": POPULATION,
     "training.episodes": 1,
-    "training.horizon": [[1, STEPS]],
+    "training.horizon": [[10**6, STEPS]],
     "validation.every": 10**6,
     "validation.episodes": 1,
     "judging.share": 0,

@@ -37,7 +37,7 @@ class Network:
             taken, rest[:] = np.reshape(rest[:count], shape), rest[count:]
             return taken
 
-        genes = {"recurrent": 6, "simple": 2, "plain": 1, "aware": 10}[config.rule]
+        genes = {"recurrent": 6, "simple": 2, "plain": 1, "adaptive": 6, "aware": 10}[config.rule]
         self.neurons = [
             take(1 if config.shared else size, genes).T if layer or config.input_neurons else None
             for layer, size in enumerate(sizes)
@@ -61,6 +61,13 @@ class Network:
         if g is None:
             return x
         drive = x + g[0] if rule == "plain" else g[0] * x + g[1]
+        if rule == "adaptive":
+            average, memory = (x, 0 * x) if h.ndim == 1 else h
+            drive = drive + g[0] * g[2] * (x - average) + g[4] * memory
+            rates = 1 - np.clip(0.1 - g[3], 0, 1), 1 / (1 + np.exp(-2 * g[5]))
+            self.states[layer] = np.array(
+                [average + rates[0] * (x - average), memory + rates[1] * (np.tanh(drive) - memory)]
+            )
         if rule in ("recurrent", "aware"):
             drive, inner = g[0] * x + g[1] * h + g[2], g[3] * x + g[4] * h + g[5]
             if rule == "aware":

@@ -41,7 +41,7 @@ class fire:
         self.turns += 1
         self.water -= abs(action[0]) * 0.25
         self.heat[self.turns % 2] += self.wind * rng.normal() + action[1]
-        return float(np.arange(12)[self.burning].sum()), self.water < 0 or self.turns == self.length
+        return np.arange(12)[self.burning].sum() + float(self.burning[5]), self.water < 0 or self.turns == self.length
 
 
 def test_an_episode_is_the_plain_pythons_with_numpys_generator():
@@ -66,7 +66,7 @@ def test_the_tutorial_trains_alike_on_any_workers_and_takes_settings():
     one, two = (results(*words, "--set", "task.slip=0.2", "--workers", count)["run"] for count in (1, 2))
     assert genome(one) == genome(two) and evosoma.load(one).experiment["task"]["slip"] == 0.2
     assert "slip" in refusal(*words, "--set", "task.slipp=0.2")
-    assert "task.slip" in refusal(*words, "--set", "task.slip=much")
+    assert "valid number" in refusal(*words, "--set", "task.slip=much")
 
 
 def test_an_index_out_of_range_names_its_line():

@@ -8,6 +8,7 @@ BRAINS: dict[str, Any] = {
     "simple": "evosoma.brains.network.configs:Simple",
     "small": "evosoma.brains.network.configs:Small",
     "same": "evosoma.brains.network.configs:Same",
+    "linear": "evosoma.brains.network.configs:Linear",
     "aware": "evosoma.brains.network.configs:Aware",
     "joint": "evosoma.brains.network.configs:Joint",
     "masked": "evosoma.brains.network.configs:Masked",

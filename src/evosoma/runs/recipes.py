@@ -19,6 +19,7 @@ from evosoma.tasks.choice import task_kind
 
 PRESETS = Path(__file__).with_name("presets")
 Table = dict[str, Any]
+_NOT_SETTINGS = ("brains", "implied_by", "brain_for_discrete")  # keys of a recipe
 GENTLE = {"sigma": 0.3, "rate": 0.1}  # factors on the recipe's steps, for a search that starts from an agent
 
 
@@ -39,7 +40,7 @@ def preset(recipes: Table, recipe: str, brain: str | None) -> Table:
     """With the changes under `brains` for the brain's family, and for the brain itself."""
     if not isinstance(recipe, str) or recipe not in recipes:
         raise InputError(f'unknown recipe "{recipe}"; {suggestion(str(recipe), recipes)}')
-    table = {key: value for key, value in recipes[recipe].items() if key not in ("brains", "implied_by")}
+    table = {key: value for key, value in recipes[recipe].items() if key not in _NOT_SETTINGS}
     brain, changes = brain or table["brain"]["name"], recipes[recipe].get("brains", {})
     family = look_up("brain", BRAINS, brain).family if brain in BRAINS else None
     if family and family != look_up("brain", BRAINS, table["brain"]["name"]).family:
@@ -47,6 +48,11 @@ def preset(recipes: Table, recipe: str, brain: str | None) -> Table:
     for key in dict.fromkeys((family, brain)):
         table = merged(table, changes.get(key, {}))
     return merged(table, {"brain": {"name": brain}})
+
+
+def brain_for_discrete(name: str, recipe: str) -> str | None:
+    """The brain that a preset's recipe prefers where every observed value is a discrete choice."""
+    return _recipes(name).get(recipe, {}).get("brain_for_discrete")
 
 
 def _gentle(table: Table) -> Table:

@@ -20,7 +20,7 @@ from evosoma.runs.experiment import Experiment, config_from
 from evosoma.runs.files import about, read_experiment
 from evosoma.runs.folder import CHECKPOINT, EXPERIMENT, PARENT, Folder, is_empty, locked, unused_folder
 from evosoma.runs.outline import Limits
-from evosoma.runs.recipes import Table, complete, merged, plain
+from evosoma.runs.recipes import Table, brain_for_discrete, complete, merged, plain
 from evosoma.runs.trainer import Tally, Trainer
 
 Location = str | os.PathLike[str]
@@ -79,6 +79,17 @@ def requested(
     return prepare({"task": {"name": source}}, changes, Path(), workers, init_from)
 
 
+def _new_experiment(table: Table, changes: Mapping[str, Any], workers: Workers | None) -> Experiment:
+    """Unless the user has set any key of the brain, a recipe may choose another for discrete observations."""
+    experiment = Experiment(complete(table, changes), workers)
+    chosen = any(key.partition(".")[0] == "brain" for key in (*table, *changes))
+    brain = None if chosen else brain_for_discrete(experiment.task.preset, experiment.outline.recipe)
+    if brain is None or not experiment.model.encoder.flat.choices().all():
+        return experiment
+    notice(f'all observations are discrete, so the brain is "{brain}", which has no memory; --brain chooses another')
+    return Experiment(complete(table, {**changes, "brain.name": brain}), workers)
+
+
 def prepare(
     table: Table,
     changes: Mapping[str, Any],
@@ -91,7 +102,7 @@ def prepare(
     if init_from is None and isinstance(named := changes.get("init_from", table.get("init_from")), str):
         init_from = named if "init_from" in changes or named.startswith("pretrained:") else home / named
     if init_from is None:
-        return Experiment(complete(table, changes), workers), None
+        return _new_experiment(table, changes, workers), None
     parent, own = load(init_from, accept_edits=True), table.get("brain", {})
     inherited = {"brain": parent.experiment["brain"], **{key: value for key, value in table.items() if key != "brain"}}
     with about("init_from"):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from llvmlite import binding, ir
 from numba import from_dtype, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload
 
 from evosoma.simd import bounds
 from evosoma.simd.internals import BoolArray, make_generator
@@ -17,6 +17,12 @@ _FUNCTIONS = {name: f"evosoma_sfc64_{name}" for name in ("next_uint64", "next_ui
 
 for _name, _symbol in _FUNCTIONS.items():  # By name, so that cached code holds no address.
     binding.add_symbol(_symbol, ctypes.cast(getattr(np.random.SFC64(0).ctypes, _name), ctypes.c_void_p).value)
+
+
+@overload(float, strict=False)
+def _float_of_bool(value: Any) -> Any:
+    """Numba lacks it, and `float(arrived)` is a common reward."""
+    return (lambda value: 1.0 if value else 0.0) if isinstance(value, types.Boolean) else None
 
 
 @intrinsic

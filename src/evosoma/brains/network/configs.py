@@ -103,6 +103,12 @@ class Small(Same):
     hidden: Hidden = Field([32, 32])
 
 
+class Linear(Same):
+    """Evolved weights straight from the inputs to the outputs. With discrete observations, that is a table."""
+
+    hidden: Hidden = Field([])
+
+
 class Aware(Recurrent):
     """Recurrent neurons that also see the last reward and their layer's mean activity."""
 
