@@ -56,7 +56,7 @@ def started(task, seed):
 
 
 def state_of(env):
-    return env._lanes._memory[0][0]
+    return env._stepper.groups[0][0].state[0]
 
 
 def terrain_error(task, seed):

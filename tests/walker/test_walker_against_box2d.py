@@ -23,9 +23,9 @@ def assert_steps_agree(errors):
 def test_spaces_and_time_limit_are_gymnasiums(task):
     real, twin = gymnasium.make(both.ORIGINALS[task]), LaneEnv(task)
     assert (twin.observation_space, twin.action_space) == (real.observation_space, real.action_space)
-    assert twin._lanes.task.steps == real.spec.max_episode_steps
-    assert twin._lanes.task.solved() == real.spec.reward_threshold
-    assert twin._lanes.task.judge()[0].name == real.spec.id
+    assert twin.task.steps == real.spec.max_episode_steps
+    assert twin.task.solved() == real.spec.reward_threshold
+    assert twin.task.judge()[0].name == real.spec.id
 
 
 @each_task
