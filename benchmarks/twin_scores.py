@@ -65,9 +65,7 @@ def main(folder: str, *names: str) -> None:
         seconds = measure(name, Path(folder))
         if name in EVOSAX:
             peer = float(run_peer("classic_evosax.py", name).rpartition("=")[2])
-            print(
-                f"  evosax: {peer:.1f} CPU-s with compilation, without imports; ours is {seconds / peer:.0%} of it"
-            )
+            print(f"  evosax: {peer:.1f} CPU-s with compilation, without imports; ours is {seconds / peer:.0%} of it")
 
 
 if __name__ == "__main__":
