@@ -22,7 +22,12 @@ def catalogue(imports: options.Imports = None, as_json: options.AsJson = False) 
         "twins": described(TWINS),
         "brains": described(BRAINS),
         "searches": described(SEARCHES),
-        "recipes": {"default": "The best we know.", "paper": "The published one."},
+        "recipes": {
+            "default": "The best we know.",
+            "paper": "The published one.",
+            "full": "In the zoo: 100 assemblies.",
+            "wiring": "In the zoo: the paper's genes and GA, with five assemblies.",
+        },
         "studies": {name: path.read_text("utf-8").partition("\n")[0].lstrip("# ") for name, path in SHIPPED.items()},
         "agents": {f"pretrained:{task}": f"A champion of {task}." for task in pretrained()},
     }
