@@ -62,7 +62,8 @@ def step_slots(task: Pointer, slots: Pointer) -> None:
         call(task.step, task.state, task.exchange)
     for i in range(task.actions):  # A task may clip a NaN away, but the return must show it.
         for index in range(width):
-            rewards[index] += np.float32(0) * action[i * width + index]
+            value = action[i * width + index]
+            rewards[index] = value if np.isnan(value) else rewards[index]
     for index in range(width):
         slots[index].age += 1
 
