@@ -11,7 +11,14 @@ TASKS: dict[str, Any] = {
     "zoo": "evosoma.tasks.zoo:Zoo",
 }
 
-TWINS: dict[str, Any] = {}
+TWINS: dict[str, Any] = {
+    "HalfCheetah-v5": "evosoma.tasks.planar.runners:HalfCheetah",
+    "Hopper-v5": "evosoma.tasks.planar.runners:Hopper",
+    "InvertedDoublePendulum-v5": "evosoma.tasks.planar.pendulums:InvertedDoublePendulum",
+    "InvertedPendulum-v5": "evosoma.tasks.planar.pendulums:InvertedPendulum",
+    "Swimmer-v5": "evosoma.tasks.planar.runners:Swimmer",
+    "Walker2d-v5": "evosoma.tasks.planar.runners:Walker2d",
+}
 """For each Gymnasium id that has one, its subclass of `Twin`."""
 
 ENVIRONMENTS = {
