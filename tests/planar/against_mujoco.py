@@ -16,6 +16,16 @@ ROBOTS = {
 """Each one's Gymnasium id and arguments."""
 
 
+def tripod_with(*changes):
+    """The path of a copy in the current folder, in which each (old, new) pair of texts is replaced."""
+    text, path = Path(TRIPOD).read_text("utf-8"), Path("changed.xml").resolve()
+    for old, new in changes:
+        assert old in text, old
+        text = text.replace(old, new)
+    path.write_text(text, "utf-8")
+    return str(path)
+
+
 def random_policy(space, seed=0):
     rng = np.random.default_rng(seed)
     return lambda observation: rng.uniform(space.low, space.high).astype(np.float32)

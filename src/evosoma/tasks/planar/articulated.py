@@ -1,7 +1,7 @@
-"""The articulated-body algorithm (Featherstone 1983) in the plane: accelerations from loads, in time linear in the links.
+"""The articulated-body algorithm (Featherstone 1983) in the plane: accelerations from loads, in linear time.
 
-It solves (M + K)·a = load, where K is any inertia added to links or to the diagonal of their joints. Everything is taken
-at each link's own origin, which keeps float32 from cancelling.
+It solves (M + K)·a = load, where K is any inertia added to links or to the diagonal of their joints. Everything is
+taken at each link's own origin, which keeps float32 from cancelling.
 """
 
 from evosoma.simd import Lanes, Pointer, inline, routine

@@ -3,13 +3,13 @@
 import numpy as np
 
 from evosoma.math import clip, where
-from evosoma.simd import Mask, Pointer, inline
+from evosoma.simd import FLOAT, Mask, Pointer, inline
 from evosoma.tasks.planar.articulated import assign, factorise, set_own_inertia, substitute
 from evosoma.tasks.planar.solver import accelerate
 
 STAGES = 4
-STAGE_WEIGHTS = np.float32([1 / 6, 1 / 3, 1 / 3, 1 / 6])
-NEXT_STAGE = np.float32([0.5, 0.5, 1.0, 1.0])  # time steps from the start; after the last stage comes the end
+STAGE_WEIGHTS = np.array([1 / 6, 1 / 3, 1 / 3, 1 / 6], FLOAT)
+NEXT_STAGE = np.array([0.5, 0.5, 1.0, 1.0], FLOAT)  # time steps from the start; after the last stage comes the end
 
 
 @inline

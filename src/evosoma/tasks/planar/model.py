@@ -37,7 +37,7 @@ def _read_joints(geometry: Geometry, links: np.ndarray) -> None:
     links["axis"], links["sign"], links["reference"] = geometry.flat(geometry.pose.xaxis), signs, model.qpos0
     links["armature"], links["damping"], links["stiffness"] = model.dof_armature, model.dof_damping, model.jnt_stiffness
     links["rest"] = signs * (model.qpos_spring - model.qpos0)
-    for joint in np.flatnonzero(model.jnt_limited):
+    for joint in np.flatnonzero(model.jnt_limited).tolist():
         limit, margin = links[joint]["limit"], model.jnt_margin[joint]
         low, high = np.sort(signs[joint] * (model.jnt_range[joint] - model.qpos0[joint]))
         if low + margin > high - margin:
@@ -49,7 +49,7 @@ def _read_joints(geometry: Geometry, links: np.ndarray) -> None:
 
 def _read_bodies(geometry: Geometry, robot: np.ndarray) -> None:
     model, pose = geometry.model, geometry.pose
-    for body in np.flatnonzero(geometry.body_link != WORLD):
+    for body in np.flatnonzero(geometry.body_link != WORLD).tolist():
         (index, centre), mass = geometry.fixed_to(body, pose.xipos[body]), model.body_mass[body]
         link, principal_axes = robot["link"][index], pose.ximat[body].reshape(3, 3).T
         link["mass"] += mass

@@ -7,11 +7,10 @@ import numpy as np
 
 from evosoma.math import clip, cos, sin, where
 from evosoma.simd import FLOAT, INT, Lanes, Mask, Pointer, in_lane, inline, record
-from evosoma.tasks.physics.plane import dot
 from evosoma.tasks.planar import task
 from evosoma.tasks.planar.geometry import Geometry, Unsupported
 from evosoma.tasks.planar.integrators import advance
-from evosoma.tasks.planar.kinematics import point_of, vector
+from evosoma.tasks.planar.kinematics import point_of
 from evosoma.tasks.planar.pairs import contacts
 from evosoma.tasks.planar.records import LANES, POINT, WIDTH
 from evosoma.tasks.planar.solver import limit_weight

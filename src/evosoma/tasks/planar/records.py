@@ -42,8 +42,8 @@ SOFTNESS = record(
 `above` scale its curve on each side of the midpoint. `mass` is the inverse of MuJoCo's approximate diagonal of A."""
 
 LIMIT = record(side=LANES, weight=LANES, target=LANES, low=FLOAT, high=FLOAT, soft=SOFTNESS, engaged=INT, slack=INT)
-"""`low` and `high` include the margin. `engaged` is the lanes beyond one, and `slack` those of them where the limit does
-not push. `target` is the reference acceleration, and `side` is 1 at the low end and −1 at the high one."""
+"""`low` and `high` include the margin. `engaged` is the lanes beyond one, and `slack` those of them where the limit
+does not push. `target` is the reference acceleration, and `side` is 1 at the low end and −1 at the high one."""
 
 LINK = record(
     # The model. Vectors are those of the reference pose.

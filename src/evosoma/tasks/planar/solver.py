@@ -1,8 +1,8 @@
 """The accelerations a that minimise MuJoCo's convex cost, ½·aᵀMa − aᵀf + Σ ½·weight·min(0, Ja − target)².
 
-Once it is known which rows push, the cost is quadratic. Block principal pivoting (Júdice & Pires 1994) finds them: solve,
-change every row that was guessed wrong, and repeat. The first guess is the last answer. The result is the minimum itself,
-so it does not depend on how many more rounds the other lanes need.
+Once it is known which rows push, the cost is quadratic. Block principal pivoting (Júdice & Pires 1994) finds them:
+solve, change every row that was guessed wrong, and repeat. The first guess is the last answer. The result is the
+minimum itself, so it does not depend on how many more rounds the other lanes need.
 
 A row against the world adds inertia to one link. A row between two moving links would break the tree, and enters by the
 Sherman–Morrison formula.

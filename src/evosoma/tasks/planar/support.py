@@ -21,8 +21,8 @@ FREE_FIELDS = {
     "pos quat ipos iquat mass subtreemass inertia invweight0 margin contype conaffinity user",
     "jnt": "type qposadr dofadr bodyid group limited solref solimp pos axis stiffness range margin user",
     "dof": "bodyid jntid parentid treeid Madr simplenum armature damping invweight0 M0 length",
-    "geom": "type contype conaffinity condim bodyid dataid matid group priority sameframe castshadow solref solimp size "
-    "aabb rbound pos quat friction margin rgba user",
+    "geom": "type contype conaffinity condim bodyid dataid matid group priority sameframe castshadow solref solimp "
+    "size aabb rbound pos quat friction margin rgba user",
     "actuator": "ctrladr outadr trnid group ctrllimited ctrlrange gear acc0 length0 user",
 }
 FREE_COUNTS = (
@@ -57,8 +57,9 @@ def check_features(model: Any) -> None:
         if isinstance(value, int) and name.startswith("n"):
             if name not in FREE_COUNTS and not name.startswith(FREE_COUNT_FAMILIES) and value != getattr(plain, name):
                 raise Unsupported(f"the model has {_COUNTED.get(name, f'{name} = {value}')}")
-        elif isinstance(value, np.ndarray) and family in FREE_FIELDS:
-            if field not in FREE_FIELDS[family].split() and np.any(value != getattr(plain, name)[-1]):
+        elif family in FREE_FIELDS and isinstance(value, np.ndarray):
+            default = getattr(plain, name)[-1]
+            if field not in FREE_FIELDS[family].split() and np.any(value != default):
                 raise Unsupported(f'the model sets "{name}"')
 
 
@@ -67,5 +68,5 @@ def _public(struct: Any) -> list[str]:
 
 
 def _word(member: Any) -> str:
-    """ "free" for mjJNT_FREE."""
+    """The last word of a member of an enum: free, for mjJNT_FREE."""
     return member.name.partition("_")[2].lower()
