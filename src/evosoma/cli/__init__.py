@@ -4,13 +4,14 @@ import atexit
 import contextlib
 import functools
 import gc
+import signal
 import sys
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
-from evosoma.cli import catalogue, evaluate, export, report, resume, study, train, watch
+from evosoma.cli import catalogue, cluster, evaluate, export, report, resume, study, train, watch
 from evosoma.errors import EvosomaError, InputError
 from evosoma.version import __version__
 
@@ -22,6 +23,8 @@ COMMANDS: dict[str, Callable[..., str]] = {
     "watch": watch.watch,
     "report": report.report,
     "export": export.export,
+    "scheduler": cluster.scheduler,
+    "worker": cluster.worker,
     "list": catalogue.catalogue,
 }
 
@@ -48,9 +51,9 @@ def _reporting(command: Callable[..., str]) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         try:
             with contextlib.redirect_stdout(sys.stderr):
-                from evosoma.plugins import import_modules
+                from evosoma.common.plugins import import_modules
 
-                import_modules(arguments["imports"] or [])
+                import_modules(arguments.get("imports") or [])
                 results = command(**arguments)
         except KeyboardInterrupt as interruption:
             print(f"evosoma: {str(interruption) or 'stopped'}", file=sys.stderr)
@@ -69,4 +72,6 @@ for _name, _command in COMMANDS.items():
 
 def main() -> None:
     atexit.register(gc.freeze)  # Collecting Numba's objects would hold up the exit for a third of a second.
+    if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:  # It ends a command as Ctrl-C does.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     app(prog_name="evosoma")

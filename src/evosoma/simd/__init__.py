@@ -1,14 +1,15 @@
-"""SIMD for Numba: lanes that read like scalars, named records to keep them in, and a cache that is never stale."""
+"""SIMD for Numba: float32 vectors with scalar syntax, records and pointers to store them, and a machine-code cache."""
 
-from evosoma.simd.compiler import call, callback, inline, inline_with_helpers, kernel, routine
+from evosoma.simd.calls import call
+from evosoma.simd.compiler import callback, inline, inline_with_helpers, kernel, routine
 from evosoma.simd.cpu import CPU, NATIVE, PAIRS
 from evosoma.simd.memory import (
     ADDRESS,
     FLOAT,
     INT,
     Pointer,
+    address_of,
     allocate,
-    gather,
     in_lane,
     lanes,
     load,
@@ -31,13 +32,13 @@ __all__ = [
     "Lanes",
     "Mask",
     "Pointer",
+    "address_of",
     "allocate",
     "any_lane",
     "bits",
     "call",
     "callback",
     "from_bits",
-    "gather",
     "in_lane",
     "inline",
     "inline_with_helpers",
