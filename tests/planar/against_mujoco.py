@@ -1,12 +1,14 @@
 """A twin beside its real environment: the measurements of the first two gates, for tests and benchmarks."""
 
 from pathlib import Path
+from unittest import mock
 
 import gymnasium
 import numpy as np
 
 from evosoma.tasks.environments import LaneVectorEnv
 
+ENVS = 64
 TRIPOD = str(Path(__file__).with_name("tripod.xml"))
 ROBOTS = {
     **{name: (f"{name}-v5", {}) for name in ("Hopper", "Walker2d", "HalfCheetah", "Swimmer")},
@@ -69,15 +71,15 @@ def real_steps(name, arguments, count, agent=None, longest=1000):
 def step_errors(name, arguments, real):
     """One step of the twin from each real state: the largest error of its observation and the error of its reward,
     both relative to values above 1, and whether it agrees on the episode's end."""
-    lanes = LaneVectorEnv(name, 256, arguments=arguments)._lanes
-    results = []
-    for first in range(0, len(real["qpos"]), len(lanes.ages)):
-        rows = np.arange(first, first + len(lanes.ages)) % len(real["qpos"])
-        for lane, row in enumerate(rows):
-            lanes.task.start_at(real["qpos"][row], real["qvel"][row], lanes.starts[lane : lane + 1])
-        lanes.ages[:] = -1
-        lanes.advance()
-        results.append((lanes.advance(real["action"][rows]), lanes.rewards.copy(), lanes.ended[0].copy()))
+    envs, results = LaneVectorEnv(name, ENVS, arguments=arguments), []
+    for first in range(0, len(real["qpos"]), ENVS):
+        rows = np.arange(first, first + ENVS) % len(real["qpos"])
+        states = zip(real["qpos"][rows], real["qvel"][rows])
+        with mock.patch.object(
+            type(envs.task), "draw_start", lambda task, _, start, states=states: task.start_at(*next(states), start)
+        ):
+            envs.reset()
+        results.append(envs.step(real["action"][rows])[:3])
     observations, rewards, terminated = (np.concatenate(each)[: len(real["qpos"])] for each in zip(*results))
     return (
         (abs(observations - real["observation"]) / np.maximum(abs(real["observation"]), 1)).max(axis=1),

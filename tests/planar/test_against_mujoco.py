@@ -119,11 +119,11 @@ def test_a_chain_beyond_the_least_capacity_swims_as_in_mujoco(workplace):
 @each_robot
 def test_the_spaces_and_the_time_limit_are_gymnasiums(robot):
     name, arguments = both.ROBOTS[robot]
-    twin = gymnasium.make(f"evosoma/{name.removesuffix('-v5')}-v0", arguments=arguments)
+    twin = gymnasium.make(f"evosoma/{name.removesuffix('-v5')}-v0", **arguments)
     real = gymnasium.make(name, **arguments)
     assert isinstance(twin.unwrapped, LaneEnv)
     assert (twin.observation_space.shape, twin.action_space) == (real.observation_space.shape, real.action_space)
-    assert twin.unwrapped._lanes.task.steps == real.spec.max_episode_steps
+    assert twin.unwrapped.task.steps == real.spec.max_episode_steps
 
 
 def test_an_action_beyond_the_motors_range_is_cut_and_costs_in_full():

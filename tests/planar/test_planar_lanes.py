@@ -1,10 +1,9 @@
+import gymnasium
 import numpy as np
 import pytest
 from planar.against_mujoco import ROBOTS
 
 import evosoma
-from evosoma.rollout.player import Batch
-from evosoma.rollout.workers import player_for
 from evosoma.tasks.environments import LaneEnv, LaneVectorEnv
 from evosoma.tasks.planar.records import WIDTH
 
@@ -26,7 +25,7 @@ def played(robot, actions):
 def test_an_episode_is_the_same_whatever_is_beside_it_or_came_before(robot, motors):
     actions = np.random.default_rng(0).uniform(-1, 1, (150, ENVS, motors))
     together, (name, arguments) = played(robot, actions), ROBOTS[robot]
-    alone = LaneEnv(name, arguments=arguments, steps=60)
+    alone = gymnasium.wrappers.TimeLimit(LaneEnv(name, arguments=arguments), 60)
     for env in range(ENVS):
         alone.reset(seed=env)
         ended = [False]
@@ -46,11 +45,9 @@ def test_a_nan_action_shows_in_its_own_episode_and_nowhere_else():
 
 
 def test_only_training_drops_part_of_the_healthy_reward():
-    agent = evosoma.load("pretrained:Hopper-v5")
-    player = player_for(agent.task.model_copy(update={"training_healthy_share": 0.25}), agent.brain)
-    batch = Batch(agent.genome[None], np.zeros(3, int), np.arange(3), horizon=100)
-    scored, trained = (player.play(batch._replace(training=training)) for training in (False, True))
-    assert scored["returns"] - trained["returns"] == pytest.approx([0.75 * 100] * 3, abs=1e-3)
+    with evosoma.Problem("Hopper-v5", settings={"task.training_healthy_share": 0.25}, workers=1) as problem:
+        scored, trained = (problem.evaluate(np.zeros(problem.genes), steps=20, training=each) for each in (False, True))
+    assert scored - trained == pytest.approx([0.75 * 20], abs=1e-3)
 
 
 @pytest.mark.parametrize("name", ["Hopper-v5", "Walker2d-v5", "HalfCheetah-v5", "Swimmer-v5"])

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from planar.against_mujoco import ROBOTS, TRIPOD, tripod_with
+from support import TINY, command, flags
 
 from evosoma.errors import InputError
 from evosoma.tasks.environments import LaneEnv
@@ -70,6 +71,35 @@ def test_the_double_pendulum_needs_a_tip_and_no_contacts():
 
 def test_an_unknown_argument_is_named():
     assert Hopper.unsupported("Hopper-v5", {"wind": 1.0}) == 'it has no argument "wind"'
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"frame_skip": 0},
+        {"frame_skip": 2.5},
+        {"healthy_z_range": 1.0},
+        {"ctrl_cost_weight": "1"},
+        {"healthy_reward": None},
+    ],
+    ids=str,
+)
+def test_an_argument_of_the_wrong_kind_is_named(arguments):
+    assert f'argument "{next(iter(arguments))}" must be' in Hopper.unsupported("Hopper-v5", arguments)
+
+
+@pytest.mark.parametrize(
+    ("task", "settings", "reason"),
+    [
+        ("Ant-v5", {}, "does not stay in a plane"),
+        ("HalfCheetah-v5", {"task.arguments.xml_file": "ant.xml"}, "free joint"),
+    ],
+)
+def test_a_refused_model_trains_in_gymnasium_with_a_line_that_says_why(task, settings, reason):
+    done = command("train", task, "--generations", 1, "--workers", 1, *flags(TINY | {"task.steps": 5} | settings))
+    assert done.exit_code == 0, done.stderr
+    (line,) = (line for line in done.stderr.splitlines() if "trains in Gymnasium" in line)
+    assert reason in line
 
 
 def test_a_missing_file_is_the_users_error():

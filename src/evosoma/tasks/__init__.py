@@ -28,6 +28,12 @@ TWINS: dict[str, Any] = {
 }
 """For each Gymnasium id that has one, its subclass of `Twin`."""
 
+WITHOUT_TWIN = {
+    **dict.fromkeys(("Ant-v5", "Humanoid-v5", "HumanoidStandup-v5", "Pusher-v5"), "the model does not stay in a plane"),
+    "Reacher-v5": "the planar simulator lacks its goal, observation and reward",
+}
+"""For the other MuJoCo ids, the reason."""
+
 _ENTRY_POINTS = {"zoo": "evosoma.tasks.zoo.environment:ZooEnv"}
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium
 
 from evosoma.common.settings import look_up, validated
-from evosoma.tasks import TASKS, TWINS
+from evosoma.tasks import TASKS, TWINS, WITHOUT_TWIN
 from evosoma.tasks.gymnasium_task import GymnasiumTask
 from evosoma.tasks.task import Task
 
@@ -19,6 +19,8 @@ def _real(table: dict[str, Any]) -> GymnasiumTask:
 
 def why_no_twin(table: dict[str, Any]) -> str | None:
     """Why an id whose twin is wanted cannot have it. None if it can, or if there is none to want."""
+    if str(table.get("name")) in WITHOUT_TWIN and table.get("twin") is not False:
+        return WITHOUT_TWIN[table["name"]]
     if str(table.get("name")) not in TWINS or table.get("twin") is not True:
         return None
     real = _real(table)

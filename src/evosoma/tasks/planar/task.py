@@ -1,30 +1,22 @@
 """What the twins of Gymnasium's MuJoCo environments share: the model, the start, the reward and the observation."""
 
-import contextlib
 import functools
-import importlib.util
-import inspect
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium.spaces import Box
 from pydantic import Field
 
-from evosoma.errors import InputError
 from evosoma.math import clip, where
 from evosoma.simd import FLOAT, INT, Lanes, Mask, Pointer, in_lane, inline, record, splat
-from evosoma.tasks.gymnasium_task import GymnasiumTask
 from evosoma.tasks.planar.geometry import Geometry, Unsupported
 from evosoma.tasks.planar.integrators import advance
-from evosoma.tasks.planar.model import read_model
+from evosoma.tasks.planar.original import Original, read_original
 from evosoma.tasks.planar.records import POINT, WIDTH
 from evosoma.tasks.planar.solver import forget
 from evosoma.tasks.task import Kernels
 from evosoma.tasks.twin import Twin
 
-RENDERING = ("render_mode", "width", "height", "camera_id", "camera_name", "max_geom", "visual_options")
-"""Arguments that every MuJoCo environment takes, and that change only its pictures."""
 FORWARD = 1  # the link whose joint's travel is rewarded
 RANGES = record(position=POINT, velocity=POINT)
 """The open intervals in which a joint is healthy."""
@@ -90,24 +82,12 @@ def observe(state: Pointer, lane: int, observation: Pointer) -> None:
         observation[joints - hidden + joint] = clip(link.sign * in_lane(link, lane).velocity, -fastest, fastest)
 
 
-@dataclass(frozen=True, eq=False)
-class Original:
-    """What a twin reads from the real environment."""
-
-    arguments: dict[str, Any]
-    """Those given, and the defaults of the others."""
-    robot: np.ndarray
-    geometry: Geometry
-    observations: int
-    action_space: Box
-
-
 class PlanarTwin(Twin):
     """Its arguments have the meaning that Gymnasium's version 5 gives them."""
 
     preset: ClassVar[str] = "mujoco"
     judge_cost: ClassVar[float] = 100.0
-    understood: ClassVar[tuple[str, ...]] = ("xml_file", "frame_skip", "default_camera_config", "reset_noise_scale")
+    understood: ClassVar[tuple[str, ...]] = ("xml_file", "frame_skip", "reset_noise_scale")
     least_joints: ClassVar[int] = 1
     hidden: ClassVar[int] = 0
     """The first positions, which `exclude_current_positions_from_observation` leaves out."""
@@ -131,33 +111,16 @@ class PlanarTwin(Twin):
             raise Unsupported(f"the model has fewer than {cls.least_joints} joints")
 
     @classmethod
-    def _read(cls, name: str, arguments: dict[str, Any]) -> Original:
-        if not importlib.util.find_spec("mujoco"):
-            raise Unsupported('MuJoCo is not installed (pip install "evosoma[mujoco]")')
-        for key in arguments:
-            if key not in (*cls.understood, *RENDERING):
-                raise Unsupported(f'it has no argument "{key}"')
-        with contextlib.closing(GymnasiumTask(name=name, arguments=arguments).make()) as env:
-            real: Any = env.unwrapped
-            robot, geometry = read_model(real.model)
-            cls.check(geometry)
-            defaults = {key: each.default for key, each in inspect.signature(type(real)).parameters.items()}
-            return Original(defaults | arguments, robot, geometry, real.observation_space.shape[0], real.action_space)
-
-    @classmethod
     def unsupported(cls, name: str, arguments: dict[str, Any]) -> str | None:
         try:
-            cls._read(name, arguments)
+            cls.check(read_original(name, arguments, cls.understood).geometry)
         except Unsupported as reason:
             return str(reason)
         return None
 
     @functools.cached_property
     def original(self) -> Original:
-        try:
-            return self._read(self.name, self.arguments)
-        except Unsupported as reason:
-            raise InputError(f'the twin of "{self.name}" cannot be used: {reason}') from None
+        return read_original(self.name, self.keywords, self.understood)
 
     def spaces(self) -> tuple[Box, Box]:
         return Box(-np.inf, np.inf, (self.original.observations,), np.float32), self.original.action_space
