@@ -89,8 +89,8 @@ class InvertedDoublePendulum(PlanarTwin):
     normal_velocities: ClassVar[bool] = True
 
     @classmethod
-    def check(cls, geometry: Geometry) -> None:
-        super().check(geometry)
+    def check_model(cls, geometry: Geometry) -> None:
+        super().check_model(geometry)
         if not geometry.model.nsite or not geometry.upright(np.array([0, 1, 0])):
             raise Unsupported("the model needs a site at its tip, and must move in the xz plane")
         if any(contacts(geometry)):

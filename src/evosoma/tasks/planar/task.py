@@ -105,7 +105,7 @@ class PlanarTwin(Twin):
     )
 
     @classmethod
-    def check(cls, geometry: Geometry) -> None:
+    def check_model(cls, geometry: Geometry) -> None:
         """Raise `Unsupported` if this environment's reward or observation cannot be had from the model."""
         if geometry.model.njnt < cls.least_joints:
             raise Unsupported(f"the model has fewer than {cls.least_joints} joints")
@@ -113,7 +113,7 @@ class PlanarTwin(Twin):
     @classmethod
     def unsupported(cls, name: str, arguments: dict[str, Any]) -> str | None:
         try:
-            cls.check(read_original(name, arguments, cls.understood).geometry)
+            cls.check_model(read_original(name, arguments, cls.understood).geometry)
         except Unsupported as reason:
             return str(reason)
         return None
