@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from evosoma.tasks.planar.task import PlanarTwin
 
@@ -10,11 +11,16 @@ HEIGHT, PITCH = 1, 2  # joints
 
 
 class Runner(PlanarTwin):
+    preset: ClassVar[str] = "mujoco"
     understood: ClassVar[tuple[str, ...]] = (
         *PlanarTwin.understood,
         *("forward_reward_weight", "ctrl_cost_weight", "exclude_current_positions_from_observation"),
     )
     hidden: ClassVar[int] = 1
+
+    training_healthy_share: float = Field(
+        1.0, ge=0, le=1, description="The share of any `healthy_reward` that training pays. Scores count all of it."
+    )
 
     def prepare(self, state: np.ndarray, training: bool) -> None:
         super().prepare(state, training)

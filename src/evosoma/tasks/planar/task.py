@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium.spaces import Box
-from pydantic import Field
 
 from evosoma.math import clip, where
 from evosoma.simd import FLOAT, INT, Lanes, Mask, Pointer, in_lane, inline, record, splat
@@ -85,7 +84,6 @@ def observe(state: Pointer, lane: int, observation: Pointer) -> None:
 class PlanarTwin(Twin):
     """Its arguments have the meaning that Gymnasium's version 5 gives them."""
 
-    preset: ClassVar[str] = "mujoco"
     judge_cost: ClassVar[float] = 100.0
     understood: ClassVar[tuple[str, ...]] = ("xml_file", "frame_skip", "reset_noise_scale")
     least_joints: ClassVar[int] = 1
@@ -95,14 +93,6 @@ class PlanarTwin(Twin):
     """Observed velocities are cut at this size."""
     normal_velocities: ClassVar[bool] = False
     """Whether the noise on the first velocities is normal, and not uniform."""
-
-    training_healthy_share: float = Field(
-        1.0,
-        ge=0,
-        le=1,
-        description="The share of `healthy_reward` that a robot which is also paid for running gets in training. "
-        "Scores always count all of it.",
-    )
 
     @classmethod
     def check_model(cls, geometry: Geometry) -> None:
