@@ -148,7 +148,8 @@ def observe(state: Pointer, slot: int, observation: Pointer) -> None:
 class Lander(TwinWithArguments):
     """Land a rocket on its pad and come to rest: a twin of Gymnasium's LunarLander-v3, discrete or continuous."""
 
-    judge_cost: ClassVar[float] = 80.0
+    preset: ClassVar[str] = "lander"
+    judge_cost: ClassVar[float] = 45.0
     defaults: ClassVar[dict[str, bool | float]] = {
         "continuous": False,
         "gravity": -10.0,
