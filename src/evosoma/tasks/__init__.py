@@ -21,8 +21,20 @@ TWINS: dict[str, Any] = {
     "MountainCarContinuous-v0": "evosoma.tasks.classic.mountain_car:MountainCarContinuous",
     "LunarLander-v3": "evosoma.tasks.lander:Lander",
     "LunarLanderContinuous-v3": "evosoma.tasks.lander:Lander",
+    "HalfCheetah-v5": "evosoma.tasks.planar.runners:HalfCheetah",
+    "Hopper-v5": "evosoma.tasks.planar.runners:Hopper",
+    "InvertedDoublePendulum-v5": "evosoma.tasks.planar.pendulums:InvertedDoublePendulum",
+    "InvertedPendulum-v5": "evosoma.tasks.planar.pendulums:InvertedPendulum",
+    "Swimmer-v5": "evosoma.tasks.planar.runners:Swimmer",
+    "Walker2d-v5": "evosoma.tasks.planar.runners:Walker2d",
 }
 """For each Gymnasium id that has one, its subclass of `Twin`."""
+
+WITHOUT_TWIN = {
+    **dict.fromkeys(("Ant-v5", "Humanoid-v5", "HumanoidStandup-v5", "Pusher-v5"), "the model does not stay in a plane"),
+    "Reacher-v5": "the planar simulator lacks its goal, observation and reward",
+}
+"""For the other MuJoCo ids, the reason."""
 
 _ENTRY_POINTS = {"zoo": "evosoma.tasks.zoo.environment:ZooEnv"}
 
