@@ -10,7 +10,7 @@ from evosoma.common.settings import look_up
 from evosoma.runs.outline import Judging, Limits, Outline, Training, Validation
 from evosoma.search import SEARCHES
 from evosoma.studies.plan import Grid
-from evosoma.tasks import TASKS
+from evosoma.tasks import TASKS, TWINS
 from evosoma.tasks.gymnasium_task import GymnasiumTask
 
 HEAD = """# Settings
@@ -59,6 +59,8 @@ def page() -> str:
     tables = {f"`[{model.__name__.lower()}]`": model for model in (Training, Validation, Judging, Limits)}
     parts = [HEAD, "## The run\n", *(section(*item) for item in {"Top level": Outline, **tables}.items())]
     parts += ["## `[task]`, by `name`\n", *family(TASKS), section("Any Gymnasium id", GymnasiumTask)]
+    twins = {name: look_up("twin", TWINS, name) for name in ("CartPole-v1", "Hopper-v5")}
+    parts += [section(f"The twin of `{name}`, and its like", kind) for name, kind in twins.items()]
     parts += ["## `[brain]`, by `name`\n", *family(BRAINS)]
     parts += ["## `[search]` and `[[warmup]]`, by `method`\n", *family(SEARCHES, lambda search: search.Settings)]
     return "\n".join([*parts, "## A study\n", section("Top level, or each `[[grid]]`", Grid)])

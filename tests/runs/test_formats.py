@@ -42,3 +42,12 @@ def test_a_stored_study_gives_its_table_without_training_again(stored):
     before = (stored / "study" / "results.csv").read_text()
     (row,) = results("study", stored / "study" / "study.toml", "--out", stored / "study")["rows"]
     assert f",{row['seconds']}," in before and (stored / "study" / "results.csv").read_text() == before
+
+
+def test_a_resume_that_fails_before_its_first_checkpoint_can_be_repeated(stored):
+    run = stored / "swingup"
+    old = {name: (run / name).read_bytes() for name in ("checkpoint.npz", "log.csv", "champion.npz")}
+    evosoma.resume(run, generations=5, progress=False)
+    for name, content in old.items():
+        (run / name).write_bytes(content)
+    assert evosoma.resume(run, progress=False).generations == 5

@@ -169,3 +169,7 @@ def test_a_run_that_was_suspended_is_not_taken_for_a_hang_and_ends_without_other
 def test_discrete_observations_get_a_table_unless_the_user_shapes_the_brain(workplace, settings, brain):
     run = evosoma.train("FrozenLake-v1", generations=1, settings=settings | {"validation.episodes": 2}, workers=1)
     assert run.agent.config.name == brain
+
+
+def test_a_misspelt_task_is_named_before_its_settings(workplace):
+    assert 'unknown task "zooo"' in refusal("train", "zooo", "--set", "task.moves=5")

@@ -160,21 +160,18 @@ def resume(
         return go_on(Path(run).expanduser(), limits, pool, accept_edits, callback=callback, progress=progress)
 
 
-def _shown_table(path: Path, stored: Table) -> Table:
-    """That of experiment.toml, in which only the limits may differ from the checkpoint's."""
-    shown = read_experiment(path) if path.exists() else dict(stored)
-    shown.pop("format", None)
-    for key in stored | shown:
-        if (
-            key != "limits"
-            and len({json.dumps(each.get(key), sort_keys=True, default=str) for each in (stored, shown)}) > 1
-            and stored.get(key) != shown.get(key)
+def _refuse_edits(path: Path, shown: Table, *allowed: Table) -> None:
+    """Only the limits of experiment.toml may differ from all of the allowed tables."""
+    for key in (allowed[0] | shown).keys() - {"format", "limits"}:
+        text = json.dumps(shown.get(key), sort_keys=True, default=str)
+        if all(
+            each.get(key) != shown.get(key) and json.dumps(each.get(key), sort_keys=True, default=str) != text
+            for each in allowed
         ):
             raise InputError(
                 f'{path}: "{key}" was edited, but only limits can change within a run; '
                 "undo that, or give the file to `evosoma train`"
             )
-    return shown
 
 
 def _refuse_low_limits(limits: Table, stored: Table, tally: Tally) -> None:
@@ -195,13 +192,16 @@ def go_on(path: Path, limits: Table, workers: Workers, accept_edits: bool = Fals
         raise InputError(f"{path} has no {CHECKPOINT}; give the folder of a run, or start one with `evosoma train`")
     with locked(path), Folder(path) as folder:
         stored, arrays = folder.read_checkpoint()
-        table, driver = _shown_table(path / EXPERIMENT, stored.experiment), Driver(folder, workers)
+        shown = read_experiment(path / EXPERIMENT) if (path / EXPERIMENT).exists() else stored.experiment
+        table, driver = stored.experiment | {"limits": limits or shown.get("limits", {})}, Driver(folder, workers)
         with about(path):
-            table["limits"] = limits or table.get("limits", {})
             _refuse_low_limits(
                 table["limits"], stored.experiment.get("limits", {}), validated(Tally, stored.tally, "tally")
             )
             experiment = Experiment(table, workers, within("frozen", arrays))
+        # A resume that failed before its first checkpoint has written the settings that are new in its version.
+        _refuse_edits(path / EXPERIMENT, shown, stored.experiment, experiment.table())
+        with about(path):
             edited = code.check(stored.user_code, experiment.code, accept_edits)
             trainer = Trainer(experiment, driver.play)
             trainer.restore(stored.tally, arrays)

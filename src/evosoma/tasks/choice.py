@@ -13,6 +13,8 @@ from evosoma.tasks.task import Task
 def _real(table: dict[str, Any]) -> GymnasiumTask:
     """Without the settings that only the id's twin has."""
     name = str(table.get("name"))
+    if table.keys() - GymnasiumTask.model_fields and name not in TWINS:
+        GymnasiumTask(name=name).registered  # noqa: B018 - a misspelt name is the cause of its unknown keys
     own = look_up("twin", TWINS, name).model_fields.keys() - GymnasiumTask.model_fields if name in TWINS else ()
     return validated(GymnasiumTask, {key: value for key, value in table.items() if key not in own}, "task")
 
