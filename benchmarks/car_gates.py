@@ -76,8 +76,8 @@ def pilot(real: CarRacing, rng: np.random.Generator, tremor: float) -> np.ndarra
 def replay(real: CarRacing, seed: int, steps: int, tremor: float) -> tuple[Moment, Moment]:
     """The same actions in the real task and in the twin. Each field has a row for the reset and for each step."""
     twin, rng = LaneEnv("car"), np.random.default_rng(seed)
-    state = twin._lanes._memory[0][0]
     outcomes, moments = [(env.reset(seed=seed)[0], 0.0, False) for env in (real, twin)], []
+    state = twin._stepper.groups[0][0].state[0]
     while True:
         places = tuple(real.car.hull.worldCenter), [state["car"]["hull"][axis]["lane"][0] for axis in "xy"]
         tiles = real.tile_visited_count, state["roads"]["visited"][0]

@@ -59,8 +59,8 @@ def page() -> str:
     tables = {f"`[{model.__name__.lower()}]`": model for model in (Training, Validation, Judging, Limits)}
     parts = [HEAD, "## The run\n", *(section(*item) for item in {"Top level": Outline, **tables}.items())]
     parts += ["## `[task]`, by `name`\n", *family(TASKS), section("Any Gymnasium id", GymnasiumTask)]
-    twins = {name: look_up("twin", TWINS, name) for name in ("CartPole-v1", "Hopper-v5")}
-    parts += [section(f"The twin of `{name}`, and its like", kind) for name, kind in twins.items()]
+    hopper, pole = (look_up("twin", TWINS, name) for name in ("Hopper-v5", "CartPole-v1"))
+    parts += [section("The twin of a MuJoCo id", hopper, ("Any Gymnasium id", pole))]
     parts += ["## `[brain]`, by `name`\n", *family(BRAINS)]
     parts += ["## `[search]` and `[[warmup]]`, by `method`\n", *family(SEARCHES, lambda search: search.Settings)]
     return "\n".join([*parts, "## A study\n", section("Top level, or each `[[grid]]`", Grid)])

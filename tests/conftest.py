@@ -1,3 +1,4 @@
+import signal
 import sys
 
 import gymnasium
@@ -13,6 +14,7 @@ from evosoma.tasks import TASKS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts a background job with Ctrl-C ignored.
 
 
 @pytest.fixture

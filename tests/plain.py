@@ -64,10 +64,6 @@ class Network:
         if rule == "adaptive":
             average, memory = (x, 0 * x) if h.ndim == 1 else h
             drive = drive + g[0] * g[2] * (x - average) + g[4] * memory
-            rates = 1 - np.clip(0.1 - g[3], 0, 1), 1 / (1 + np.exp(-2 * g[5]))
-            self.states[layer] = np.array(
-                [average + rates[0] * (x - average), memory + rates[1] * (np.tanh(drive) - memory)]
-            )
         if rule in ("recurrent", "aware"):
             drive, inner = g[0] * x + g[1] * h + g[2], g[3] * x + g[4] * h + g[5]
             if rule == "aware":
@@ -77,6 +73,9 @@ class Network:
         output = np.tanh(drive)
         if layer == len(self.weights):
             output[self.gas] = 2 / (1 + np.exp(-drive[self.gas])) - 1
+        if rule == "adaptive":
+            rates = 1 - np.clip(0.1 - g[3], 0, 1), 1 / (1 + np.exp(-2 * g[5]))
+            self.states[layer] = np.array([average + rates[0] * (x - average), memory + rates[1] * (output - memory)])
         return output
 
     def learn(self, link):

@@ -64,7 +64,7 @@ def test_a_nan_action_ends_the_race_with_a_nan_reward_and_spoils_no_later_one(co
 
 @pytest.mark.parametrize(("brain", "genes"), [("simple", 1686), ("recurrent", 5058), ("small", 5219), ("same", 91523)])
 def test_the_paper_recipe_has_the_papers_brains(brain, genes):
-    assert experiment("paper", brain).brain.genes == genes
+    assert experiment("paper", brain).model.genes == genes
 
 
 def test_threads_never_use_pygame_at_once(monkeypatch):

@@ -85,8 +85,17 @@ def test_paper_recipe_is_the_published_one():
     ga = {"population": 512, "sigma": 1, "sigma_decay": 0.999, "sigma_floor": 0.01, "elite": 0.1, "penalty": 0.01}
     assert recurrent["warmup"] == [{"method": "ga", "generations": 100, **ga}]
     assert recurrent["search"] == {"method": "cmaes", "population": 128, "sigma": 0.1}
-    assert (recurrent["validation"], recurrent["limits"]) == ({"every": 50, "episodes": 64}, {"generations": 4000})
-    assert recurrent["training"] == {"episodes": 1, "combine": "mean", "same_start": False, "horizon": []}
+    assert (recurrent["validation"], recurrent["limits"]) == (
+        {"every": 50, "episodes": 64, "screening": 0},
+        {"generations": 4000},
+    )
+    assert recurrent["training"] == {
+        "episodes": 1,
+        "combine": "mean",
+        "same_start": False,
+        "horizon": [],
+        "survival_discount": 0,
+    }
     assert not same["warmup"] and not same["brain"]["scaled"]
     assert list(same["search"].values()) == [
         "openes",

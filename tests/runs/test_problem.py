@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("workplace")
 @pytest.mark.parametrize("brain", ["recurrent", "same", "hebbian", "spiking"])
 @pytest.mark.parametrize("task", [*TASKS, "CartPole-v1", "FrozenLake-v1"])
 def test_every_family_of_brains_trains_on_every_task(task, brain):
-    short = {"task.moves": 12, "task.arena_trials": 1} if task == "zoo" else {"task.steps": 12}
+    short = {"zoo": {"task.moves": 12, "task.arena_trials": 1}, "tmaze": {}}.get(task, {"task.steps": 12})
     short |= {"warmup": [], "search.population": 4, "validation.episodes": 2, "judging.share": 0.0}
     short |= {} if brain == "spiking" else {"brain.hidden": [8]}
     rows = []
@@ -38,7 +38,7 @@ def test_in_the_arena_a_network_starts_each_trial_as_it_was_born_or_as_its_life_
 
 
 def test_the_zoo_obeys_the_training_horizon():
-    settings = {"training.horizon": [[9, 7]], "search.population": 4, "validation.episodes": 1}
+    settings = {"training.horizon": [[9, 7]], "warmup": [], "search.population": 4, "validation.episodes": 1}
     assert evosoma.train("zoo", settings=settings, generations=1).steps == 4 * 7
 
 

@@ -106,7 +106,7 @@ def test_a_rules_changed_constant_changes_its_action(workplace):
     evosoma.rule(genes=1)(cell["level"])
     run = evosoma.train("swingup", brain="level", settings=TINY, generations=1, workers=1)
     for cell["LEVEL"] in (0.25, 0.5):
-        actions.append(evosoma.load(run.path).act(np.zeros(5, np.float32))[0])
+        actions.append(evosoma.load(run.path, accept_edits=True).act(np.zeros(5, np.float32))[0])
     assert actions == [0.25, 0.5]
 
 

@@ -15,7 +15,7 @@ def experiment(task="walker", **given):
 @pytest.mark.parametrize(("brain", "genes"), [("simple", 440), ("recurrent", 1320), ("small", 1396), ("same", 11716)])
 def test_the_papers_recipe_has_its_brains_and_its_reward(task, brain, genes):
     paper = experiment(task, brain=brain, recipe="paper")
-    assert (paper.brain.genes, paper.task.training_fall_reward) == (genes, -100)
+    assert (paper.model.genes, paper.task.training_fall_reward) == (genes, -100)
 
 
 def test_a_fall_is_cheaper_only_in_training():
