@@ -26,7 +26,7 @@ def main() -> None:
     settings = {"wiring": "random", "assemblies": 100, "neuron": "izhikevich", "plasticity": "gated", "plastic": False}
     model, rng = Spiking(name="spiking", **settings).build(*Zoo(name="zoo").spaces(), seed=0), np.random.default_rng(0)
     genome, places = np.zeros(model.genome_size, np.float32), model.gene_places()["weights"]
-    genome[places] = rng.normal(0.15, 0.3, places.shape)
+    genome[places] = rng.normal(0.2, 1.5, places.shape)
     latencies = np.where(
         rng.random(shape := (MOVES, model.inputs)) < SHARE, rng.integers(model.move_ms, size=shape), -1
     )

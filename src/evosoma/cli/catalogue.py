@@ -25,7 +25,7 @@ def catalogue(imports: options.Imports = None, as_json: options.AsJson = False) 
         "recipes": {
             "default": "The best we know.",
             "paper": "The published one.",
-            "full": "In the zoo: 100 assemblies.",
+            "full": "In the zoo: `wiring`, grown to 100 assemblies.",
             "wiring": "In the zoo: the paper's genes and GA, with five assemblies.",
         },
         "studies": {name: path.read_text("utf-8").partition("\n")[0].lstrip("# ") for name, path in SHIPPED.items()},

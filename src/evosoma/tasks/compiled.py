@@ -36,9 +36,8 @@ class Kernels(NamedTuple):
 
 
 def _callbacks(kernels: Kernels, dtype: np.dtype) -> dict[str, int]:
-    reset, observe, step = map(inline_with_helpers, (kernels.reset, kernels.observe, kernels.step))
-    optional: list[Any] = [kernels.reset_test, kernels.metrics]
-    reset_test, metrics = [inline_with_helpers(each) if each else each for each in optional]
+    given: list[Any] = [kernels.reset, kernels.observe, kernels.step, kernels.reset_test, kernels.metrics]
+    reset, observe, step, reset_test, metrics = [each and inline_with_helpers(each) for each in given]
 
     def reset_lane(state: Pointer, lane: int, start: Pointer, phase: Pointer) -> None:
         reset(state, lane, start)

@@ -121,7 +121,7 @@ class ZooFilm:
             yield from itertools.repeat(self._finished(canvas, trials[SHOWN[0]][0], move), SLOWDOWN)
 
     def _scoreboard(self, canvas: Canvas, tests: tuple[str, ...]) -> None:
-        canvas.text(MAP.left, POINTS.top + 6, "Trials passed", INK, 15, bold=True)
+        canvas.text(MAP.left, POINTS.top + 6, "Passed", INK, 15, bold=True)
         for row, when in enumerate(tests):
             y = POINTS.top + 36 + 28 * row
             canvas.text(MAP.left, y, f"{when} life", INK, 15)
