@@ -147,3 +147,9 @@ def test_the_time_left_weighs_generations_by_their_episodes_length(generations):
     steps = sum(training.horizon_at(generation) or 1000 for generation in range(1, generations + 1))
     assert training.effort(generations, 1000) == pytest.approx(steps, rel=0.01)
     assert Training().effort(generations, None) == generations
+
+
+@pytest.mark.parametrize(("hidden", "steps"), [(True, [1, 1, 30]), (False, None)])
+def test_a_case_of_a_recipe_applies_only_to_its_settings(hidden, steps):
+    table = complete({"task": "swingup", "brain": "adaptive"}, {"task.hide_velocities": hidden})
+    assert table["brain"].get("gene_steps") == steps

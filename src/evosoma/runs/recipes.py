@@ -19,7 +19,7 @@ from evosoma.tasks.choice import task_kind
 
 PRESETS = Path(__file__).with_name("presets")
 Table = dict[str, Any]
-_NOT_SETTINGS = ("brains", "implied_by", "brain_for_discrete")  # keys of a recipe
+_NOT_SETTINGS = ("brains", "cases", "implied_by", "brain_for_discrete")  # keys of a recipe
 GENTLE = {"sigma": 0.3, "rate": 0.1}  # factors on the recipe's steps, for a search that starts from an agent
 
 
@@ -153,6 +153,9 @@ def _base(named: Table, parent: Table | None) -> Table:
     implied = (name for name, own in recipes.items() if keys.keys() & own.get("implied_by", ()))
     recipe, brain = named.get("recipe") or next(implied, "default"), _name(named.get("brain"))
     table = merged(preset(recipes, recipe, None if brain is None else str(brain)), {"recipe": recipe, "task": twin})
+    for case in recipes[recipe].get("cases", []):
+        if all(keys.get(key) == value for key, value in dotted(case["given"])):
+            table = merged(table, case["changes"])
     return _gentle(table) if parent else table
 
 
