@@ -165,7 +165,7 @@ def test_a_run_that_was_suspended_is_not_taken_for_a_hang_and_ends_without_other
     assert process.returncode == 0, stderr
 
 
-@pytest.mark.parametrize(("settings", "brain"), [({}, "linear"), ({"brain.hidden": [4]}, "recurrent")])
+@pytest.mark.parametrize(("settings", "brain"), [({}, "linear"), ({"brain.hidden": [4]}, "adaptive")])
 def test_discrete_observations_get_a_table_unless_the_user_shapes_the_brain(workplace, settings, brain):
     run = evosoma.train("FrozenLake-v1", generations=1, settings=settings | {"validation.episodes": 2}, workers=1)
     assert run.agent.config.name == brain
