@@ -10,6 +10,7 @@ import evosoma
 from evosoma.rollout.workers import Workers
 
 GENERATIONS = {"zoo": 15, "swingup": 100}
+RECIPES = {"zoo": "wiring"}
 TASKS = 300
 
 
@@ -18,7 +19,7 @@ def milliseconds(task: str, cluster: str | None) -> float:
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         options = {"workers": 2, "cluster": cluster, "callback": rows.append, "progress": False}
-        evosoma.train(task, generations=1 + GENERATIONS[task], out=folder, **options)
+        evosoma.train(task, recipe=RECIPES.get(task), generations=1 + GENERATIONS[task], out=folder, **options)
     return 1e3 * (rows[-1]["seconds"] - rows[0]["seconds"]) / GENERATIONS[task]
 
 
