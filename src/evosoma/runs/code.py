@@ -185,7 +185,7 @@ def of_task(task: Task) -> list[Code]:
         script = getattr(module, "__name__", "") == "__main__"
         if not dataclasses.is_dataclass(creator) and (script or users_file(module)):
             source = _source(creator if script else module)
-            syntax, file = _hash(_syntax(source)), users_file(module) or "this session"
+            syntax, file = _hash(_syntax(source)), users_file(module) or "the script"
             found.append(Code(what=what, file=file, python="", fingerprint=syntax, syntax=syntax, source=source))
     return found
 

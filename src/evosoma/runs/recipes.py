@@ -59,6 +59,8 @@ def _gentle(table: Table) -> Table:
     """A parent needs no warm-up and no short episodes, and large steps would undo what it has learned."""
     search = {key: value * GENTLE[key] if key in GENTLE else value for key, value in table["search"].items()}
     search |= {"starts": 1} if "starts" in search else {}
+    if "rate" in search:  # OpenES. Ranks within one start ignore rare failures, which would then grow more frequent.
+        search["paired"] = True
     return merged(table, {"warmup": [], "training": {"horizon": []}, "search": search})
 
 
