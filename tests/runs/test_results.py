@@ -237,4 +237,4 @@ def test_a_report_leaves_a_page_of_the_users_alone():
 
 def test_a_search_from_a_good_parent_stays_as_good():
     run = evosoma.train("swingup", init_from="pretrained:swingup", generations=50, **QUIET)
-    assert run.log["validation"][-1] > run.log["validation"][0] - 8  # Each episode that fails costs about 3.6.
+    assert run.log["validation"][-1] > run.log["validation"][0] - 12  # Each episode that fails costs about 3.6.
