@@ -171,3 +171,10 @@ def test_a_random_generator_is_refused_with_its_file_and_line(setup, expression,
 def test_a_value_that_is_only_named_like_a_generator_is_accepted(cache):
     cell = notebook("o = types.SimpleNamespace(random=2)\ndef f(): return np.float32(o.random)")
     assert compiled_value(cell["f"]) == 2
+
+
+def test_a_kernel_of_a_file_that_was_run_and_not_imported_works_in_a_second_process(tmp_path):
+    (tmp_path / "own.py").write_text("from evosoma.simd import kernel\n@kernel\ndef three(): return 3\n")
+    script = "import runpy; print(runpy.run_path('own.py')['three']())"
+    options = {"cwd": tmp_path, "env": ENVIRONMENT | {"EVOSOMA_CACHE": str(tmp_path / "cache")}}
+    assert [int(subprocess.check_output([sys.executable, "-c", script], **options)) for _ in range(2)] == [3, 3]

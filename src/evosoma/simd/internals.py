@@ -95,7 +95,10 @@ class _Cache(caching.NullCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)  # All that stored code needs of `context.refresh()`, which takes a second.
         content = self.store.read(f"{signature} {context.codegen().magic_tuple()}")
-        return content and CompileResult._rebuild(context, *serialize.loads(content))
+        try:
+            return content and CompileResult._rebuild(context, *serialize.loads(content))
+        except ImportError:  # The function is from a file that was run, and not imported.
+            return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:  # Such code holds addresses of this process.
