@@ -117,14 +117,15 @@ class Trainer:
         """Of each candidate."""
         return self.outline.training.episodes * self.search.current.repeats()
 
-    def _fitness(self, outcome: Outcome, candidates: int) -> np.ndarray:
-        """A reward that even the poorer episodes get in every step is taken to be for lasting."""
-        training, returns, steps = self.outline.training, outcome["returns"], outcome["steps"]
-        if training.survival_discount and np.ptp(steps):
-            returns = (
-                returns - training.survival_discount * max(np.quantile(np.nan_to_num(returns) / steps, 0.25), 0) * steps
-            )
-        return getattr(returns.reshape(candidates, -1), training.combine)(axis=1)
+    def _fitness(self, returns: np.ndarray, candidates: int) -> np.ndarray:
+        return getattr(returns.reshape(candidates, -1), self.outline.training.combine)(axis=1)
+
+    def _discounted(self, outcome: Outcome) -> np.ndarray:
+        """For the search. A reward that even the poorer episodes get in every step counts as for lasting."""
+        discount, returns, steps = self.outline.training.survival_discount, outcome["returns"], outcome["steps"]
+        if not (discount and np.ptp(steps)):
+            return returns
+        return returns - discount * max(np.quantile(np.nan_to_num(returns) / steps, 0.25), 0) * steps
 
     def _batch(self, genomes: np.ndarray) -> Batch:
         training, done, episodes = self.outline.training, self.tally.generations, self._episodes()
@@ -139,8 +140,8 @@ class Trainer:
     def _train(self) -> Row:
         tally, genomes = self.tally, self.transform.genomes(self.search.ask())
         outcome = self.play(self.rollout, self._batch(genomes))
-        fitness = getattr(outcome["returns"].reshape(len(genomes), -1), self.outline.training.combine)(axis=1)
-        self.search.tell(self._fitness(outcome, len(genomes)))
+        fitness = self._fitness(outcome["returns"], len(genomes))
+        self.search.tell(self._fitness(self._discounted(outcome), len(genomes)))
         self.transform.observe(outcome)
         self.transform.update_statistics()
         tally.generations, tally.episodes = tally.generations + 1, tally.episodes + len(outcome["steps"])

@@ -83,8 +83,9 @@ def _new_experiment(table: Table, changes: Mapping[str, Any], workers: Workers |
     """Unless the user has set any key of the brain, a recipe may choose another for discrete observations."""
     experiment = Experiment(complete(table, changes), workers)
     chosen = any(key.partition(".")[0] == "brain" for key in (*table, *changes))
-    brain = None if chosen else brain_for_discrete(experiment.task.preset, experiment.outline.recipe)
-    if brain is None or not experiment.model.encoder.flat.choices().all():
+    if chosen or not experiment.model.encoder.flat.choices().all():
+        return experiment
+    if (brain := brain_for_discrete(experiment.task.preset, experiment.outline.recipe)) is None:
         return experiment
     notice(f'all observations are discrete, so the brain is "{brain}", which has no memory; --brain chooses another')
     return Experiment(complete(table, {**changes, "brain.name": brain}), workers)
