@@ -11,12 +11,16 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 from typer.testing import CliRunner
 
 from evosoma.cli import app
 
 ROOT = Path(__file__).parents[1]
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT / "src")}
+posix_only = pytest.mark.skipif(os.name != "posix", reason="it needs the signals, forks or permissions of POSIX")
+KILL, KILLED = (signal.SIGKILL, -9) if os.name == "posix" else (signal.SIGTERM, 1)
+"""The signal that ends a process at once, and the status that it leaves."""
 TINY = {
     "brain.hidden": [7, 5],
     "task.steps": 60,
@@ -53,7 +57,8 @@ def refusal(*words, status=2):
 def launch(*words, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "env": ENVIRONMENT}
     # A shell starts a background job with Ctrl-C ignored, and children inherit that.
-    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if os.name == "posix":
+        pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     return subprocess.Popen([sys.executable, "-m", "evosoma", *map(str, words)], **(pipes | options))
 
 

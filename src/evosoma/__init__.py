@@ -1,6 +1,8 @@
 """Evolve brains whose dynamics do the work."""
 
+import os
 import pkgutil
+import sys
 from typing import TYPE_CHECKING, Any
 
 import wrapt
@@ -78,4 +80,7 @@ def __getattr__(name: str) -> Any:
     return pkgutil.resolve_name(f"{_HOMES[name]}:{name}")
 
 
+# Apple's BLAS takes its number of threads from this alone, and threadpoolctl cannot limit it later.
+if sys.platform == "darwin":
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
 wrapt.register_post_import_hook(tasks.register, "gymnasium")

@@ -72,7 +72,7 @@ def test_the_video_is_the_episode_that_evaluate_plays_in_real_time(untrained, tm
     [
         ("CartPole-v1", {}),
         pytest.param("walker", {}, marks=needs_box2d),
-        pytest.param("walker", {"task.weak_leg": "random"}, marks=needs_box2d),
+        ("walker", {"task.weak_leg": "random"}),
         pytest.param("car", {}, marks=needs_box2d),
     ],
 )

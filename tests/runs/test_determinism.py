@@ -2,7 +2,7 @@ import signal
 
 import numpy as np
 import pytest
-from support import TINY, flags, genome, launch, log, results, wait_until
+from support import KILL, KILLED, TINY, flags, genome, launch, log, posix_only, results, wait_until
 
 import evosoma
 from evosoma.brains import BRAINS
@@ -45,7 +45,10 @@ def test_resumed_run_equals_uninterrupted_run(tmp_path, settings):
     assert genome(parts) == genome(whole) or parts.score > whole.score  # Each end of a run validates once more.
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130), (signal.SIGTERM, 130)])
+@pytest.mark.parametrize(
+    ("stop", "status"),
+    [(KILL, KILLED), *(pytest.param(stop, 130, marks=posix_only) for stop in (signal.SIGINT, signal.SIGTERM))],
+)
 def test_a_stopped_process_resumes_to_the_same_champion(tmp_path, stop, status):
     settings, out = TWO_STAGES | {"warmup": [{"method": "ga", "generations": 100, "population": 21}]}, tmp_path / "a b"
     with launch("train", "swingup", *flags(settings), "--generations", 10**6, "--out", out) as process:
@@ -53,7 +56,7 @@ def test_a_stopped_process_resumes_to_the_same_champion(tmp_path, stop, status):
         process.send_signal(stop)
         stdout, stderr = process.communicate(timeout=60)
     assert (process.returncode, stdout) == (status, "")
-    assert "Traceback" not in stderr and (status < 0 or f"evosoma resume '{out}'" in stderr)
+    assert "Traceback" not in stderr and (status == KILLED or f"evosoma resume '{out}'" in stderr)
     total = len(log(out)) + 120
     assert results("resume", out, "--generations", total)["generations"] == total
     whole = train(tmp_path / "whole", settings, generations=total)

@@ -1,7 +1,6 @@
 import os
 import shutil
 import signal
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,7 +9,21 @@ import gymnasium
 import numpy as np
 import psutil
 import pytest
-from support import ENVIRONMENT, ROOT, command, flags, genome, launch, log, refusal, results, wait_until
+from support import (
+    ENVIRONMENT,
+    KILL,
+    KILLED,
+    ROOT,
+    command,
+    flags,
+    genome,
+    launch,
+    log,
+    posix_only,
+    refusal,
+    results,
+    wait_until,
+)
 
 import evosoma
 from evosoma.common.seeds import Purpose, episode_seeds
@@ -86,26 +99,6 @@ def test_threads_that_share_a_rollout_as_in_a_dask_worker_do_not_mix_their_episo
 
 
 @pytest.mark.parametrize(
-    ("words", "way"),
-    [
-        ("train walker", "judging.share=0"),
-        ("evaluate pretrained:car", "--twin"),
-        ("watch pretrained:walker", "on a machine that has it"),
-        ("study neural-diversity", "leave that task out"),
-        ("study unjudged.toml", "leave that task out"),
-    ],
-)
-def test_without_box2d_a_twin_is_refused_at_once_with_the_way_round(monkeypatch, words, way):
-    Path("unjudged.toml").write_text('tasks = ["walker"]\nsettings = { judging.share = 0, limits.generations = 1 }')
-    for name in [name for name in sys.modules if name.startswith("gymnasium.envs.box2d")]:
-        monkeypatch.delitem(sys.modules, name)
-    monkeypatch.setitem(sys.modules, "Box2D", None)
-    message = refusal(*words.split())
-    assert "needs the package box2d" in message and way in message
-    assert not Path("runs").exists()
-
-
-@pytest.mark.parametrize(
     ("fault", "message"),
     [
         ("raise", "KeyError: 'wheel'"),
@@ -140,18 +133,20 @@ def test_a_constructor_that_crashes_or_hangs_ends_in_one_message(hangs, message)
     assert not Path("runs").exists()
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.parametrize(("stop", "status"), [pytest.param(signal.SIGINT, 130, marks=posix_only), (KILL, KILLED)])
 def test_no_worker_outlives_its_run(stop, status):
     with launch("train", "mine:Guess-v0", *flags(SMALL), "--out", "run", start_new_session=True) as process:
         wait_until(lambda: len(log("run")) > 1)
         children = [child.pid for child in psutil.Process(process.pid).children()]
-        (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)  # A terminal signals the whole group.
+        # A terminal signals the whole group.
+        os.killpg(process.pid, stop) if stop == signal.SIGINT else process.kill()
         _, stderr = process.communicate(timeout=60)
     assert process.returncode == status and "Traceback" not in stderr and children
     wait_until(lambda: not any(map(is_alive, children)), seconds=20)
     assert "--import mine" in refusal("evaluate", "run")
 
 
+@posix_only
 def test_a_run_that_was_suspended_is_not_taken_for_a_hang_and_ends_without_other_programs():
     settings = SMALL | {"task.timeout": 2.0, "task.arguments.pause": 0.03}
     words = "train", "mine:Guess-v0", *flags(settings), "--generations", 6, "--workers", 1, "--out", "run"

@@ -5,7 +5,7 @@ import random
 import time
 
 import pytest
-from support import TINY, genome, log
+from support import TINY, genome, log, posix_only
 
 import evosoma
 from evosoma.runs import driver
@@ -30,6 +30,7 @@ RUNS = {
 }
 
 
+@posix_only
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 @pytest.mark.parametrize("name", RUNS)
 def test_forty_kills_change_no_champion(name, tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 import csv
 import io
 import shutil
-import signal
 
 import numpy as np
 import pytest
@@ -31,7 +30,7 @@ def test_a_killed_study_resumes_to_the_results_of_single_runs(workplace):
     (workplace / "grid.toml").write_text(tomli_w.dumps(GRID))
     with launch("study", "grid.toml", "--out", "out", "--workers", 2) as process:
         wait_until(lambda: len(list(workplace.glob("out/*/result.json"))) > 1)
-        process.send_signal(signal.SIGKILL)
+        process.kill()
         process.communicate(timeout=60)
     finished = {path: path.stat().st_mtime_ns for path in workplace.glob("out/*/result.json")}
     rows = results("study", "grid.toml", "--out", "out")["rows"]

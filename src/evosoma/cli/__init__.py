@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import functools
 import gc
+import io
 import signal
 import sys
 from collections.abc import Callable
@@ -74,4 +75,6 @@ def main() -> None:
     atexit.register(gc.freeze)  # Collecting Numba's objects would hold up the exit for a third of a second.
     if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:  # It ends a command as Ctrl-C does.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows, a pipe has an encoding that lacks most characters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     app(prog_name="evosoma")

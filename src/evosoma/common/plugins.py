@@ -3,11 +3,12 @@
 import contextlib
 import importlib
 import pkgutil
-import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
+
+import oslex
 
 from evosoma.common.usercode import explain
 from evosoma.errors import EvosomaError, InputError
@@ -32,7 +33,7 @@ def naming_imports(names: object) -> Iterator[None]:
         yield
     except InputError as error:
         missing = [name for name in names if name not in imported] if isinstance(names, list) else []
-        flags = " ".join(f"--import {shlex.quote(str(name))}" for name in missing)
+        flags = " ".join(f"--import {oslex.quote(str(name))}" for name in missing)
         raise InputError(
             f"{error}. It was made with {flags}; add that if you trust the code" if missing else str(error)
         ) from None

@@ -3,7 +3,6 @@
 from gymnasium import Space
 
 from evosoma.common.watchdog import Watchdog
-from evosoma.errors import InputError
 from evosoma.rollout.workers import Workers
 from evosoma.tasks.gymnasium_task import BACKSTOP, GymnasiumTask, Survey
 from evosoma.tasks.task import Task
@@ -30,19 +29,3 @@ def with_training_limit(task: Task, workers: Workers) -> tuple[Task, int]:
     expected = TRAINING_MARGIN * (workers.call(GymnasiumTask.trial_length, task) or 0)
     limit = min(max(LEAST_TRAINING_STEPS, expected), BACKSTOP)
     return task.model_copy(update={"training_steps": limit}), min(expected or limit, limit)
-
-
-def installed_judge(task: Task, workers: Workers, otherwise: str) -> Task | None:
-    """A twin's real task. `otherwise` tells a user who lacks it how to do without."""
-    if not (judge := task.judge()):
-        return None
-    try:
-        spaces_of(judge[0], workers)
-    except InputError as error:
-        if "box2d" not in str(error).lower():
-            raise
-        raise InputError(
-            f'"{task.name}" is judged in {judge[0].name}, which needs the package box2d. It has wheels for Python 3.11 '
-            f"to 3.13, except on Linux on Arm; install it, or {otherwise}"
-        ) from None
-    return judge[0]

@@ -1,5 +1,6 @@
 """Local worker processes that never outlive their run, and a plain message when one dies."""
 
+import contextlib
 import faulthandler
 import os
 import re
@@ -14,6 +15,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from evosoma.common.usercode import innermost
@@ -34,8 +36,11 @@ def _prepare(reports: str, parent: int) -> None:
     faulthandler.enable(report, all_threads=False)
 
     def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        """On Windows, `os.getppid` goes on naming a parent that has ended."""
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()

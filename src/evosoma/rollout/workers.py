@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -68,7 +69,7 @@ class Workers(ExitStack):
     def __init__(self, count: int | None = None, cluster: str | None = None, inside: bool = False) -> None:
         super().__init__()
         self.count, self.address, self._inside = worker_count(count), cluster, inside
-        self._parcels: dict[Rollout, tuple[bytes, bytes]] = {}
+        self._parcels: WeakKeyDictionary[Rollout, tuple[bytes, bytes]] = WeakKeyDictionary()
 
     def __enter__(self) -> Self:
         if self.address is not None:  # An unreachable scheduler is reported before anything is stored.

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from evosoma.common.arrays import Arrays
+from evosoma.common.notices import notice
 from evosoma.common.seeds import Purpose, episode_seeds
 from evosoma.errors import EvosomaError, InputError
 from evosoma.rollout.rollout import Batch, Outcome, Rollout
@@ -19,6 +20,7 @@ from evosoma.rollout.workers import Workers
 from evosoma.runs import code
 from evosoma.runs.agent import CHAMPION, Agent, load, read_agent
 from evosoma.runs.evaluation import Evaluation
+from evosoma.runs.files import FileInUseError
 from evosoma.runs.folder import Folder
 from evosoma.runs.interrupts import Interrupts
 from evosoma.runs.log import read_log
@@ -143,7 +145,10 @@ class Driver:
             if now - began > pause and not trainer.limit():
                 return "pause"
             if now >= due:
-                self._store(trainer)
+                try:
+                    self._store(trainer)
+                except FileInUseError as error:
+                    notice(f"{error}. The run goes on, and saves later")
                 due = now + max(CHECKPOINT_SECONDS, (time.monotonic() - now) / CHECKPOINT_SHARE)
         return ended_by
 

@@ -12,11 +12,12 @@ from pydantic import Field
 
 from evosoma.common.arrays import Arrays
 from evosoma.common.flat import Actions, Flat
+from evosoma.common.notices import notice
 from evosoma.common.plugins import naming_imports
 from evosoma.common.seeds import Purpose, episode_seeds
 from evosoma.common.settings import MAX_EPISODES, MAX_SEED, Settings, validated
 from evosoma.errors import InputError
-from evosoma.rollout.discovery import installed_judge, spaces_of
+from evosoma.rollout.discovery import spaces_of
 from evosoma.rollout.recording import record_episode
 from evosoma.rollout.rollout import Batch, Outcome, Rollout
 from evosoma.rollout.workers import Workers
@@ -69,25 +70,23 @@ def evaluation_task(
     agent: Agent,
     settings: Mapping[str, Any] | None,
     workers: Workers,
-    otherwise: str | None,
+    twin: bool,
     accept_edits: bool = False,
 ) -> Task:
-    """The task that an agent is scored or shown in: the real one, where its own is a twin.
-
-    `otherwise` tells a user who lacks the real one how to do without. If it is None, the twin is used.
-    """
+    """The task that an agent is scored or shown in: its own if `twin`, and otherwise any judge that it has."""
     if wrong := [key for key in settings or {} if not key.startswith("task.")]:
         raise InputError(f'cannot set "{wrong[0]}": only task settings can change for an agent that is trained')
     with naming_imports(agent.experiment.get("imports")):
         task = task_from(changed({"task": agent.experiment["task"]}, settings or {})["task"])
-        judge = installed_judge(task, workers, otherwise) if otherwise else None
         observations, actions = spaces_of(task, workers)
     code.check(agent.code, code.of_task(task), accept_edits)
     acted, own = Actions(actions), agent.brain.decoder.flat
     same = _layout(Flat(observations)) == _layout(agent.brain.encoder.flat) and _layout(acted) == _layout(own)
     if not (same and np.allclose([acted.low, acted.high], [own.low, own.high])):
         raise InputError(f'"{task.name}" has other observations or actions than the agent was trained with')
-    return judge or task
+    if not twin and (reason := task.lacks_judge()):
+        notice(reason)
+    return judge[0] if not twin and (judge := task.judge()) else task
 
 
 def evaluate(
@@ -107,7 +106,7 @@ def evaluate(
     with contextlib.nullcontext(workers) if isinstance(workers, Workers) else Workers(workers) as pool:
         with naming_imports(agent.experiment.get("imports")):
             twin = twin or (validation and agent.score.judge == agent.task.label)
-        task = evaluation_task(agent, settings, pool, None if twin else "evaluate with --twin", accept_edits)
+        task = evaluation_task(agent, settings, pool, twin, accept_edits)
         seeds, limit = episode_seeds(request.seed, Purpose.TEST, request.episodes), None
         if validation:
             purpose = Purpose.VALIDATION if task.label == agent.task.label else Purpose.JUDGING
@@ -134,7 +133,7 @@ def record(
     """
     request, agent = validated(Request, {"seed": seed, "steps": steps}), load(agent, accept_edits)
     with Workers(1) as pool:
-        task = evaluation_task(agent, settings, pool, None if twin else "record with twin=True", accept_edits)
+        task = evaluation_task(agent, settings, pool, twin, accept_edits)
         rollout = Rollout(task, agent.brain, control)
         arguments = rollout, agent.genome, episode_seeds(request.seed, Purpose.TEST, 1).item(), request.steps
         return record_episode(*arguments) if rollout.compiled else pool.call(record_episode, *arguments)

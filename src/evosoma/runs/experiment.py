@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import Space, flatdim
 from pydantic import Field
 
 from evosoma.brains import BRAINS
@@ -17,6 +18,7 @@ from evosoma.errors import InputError
 from evosoma.rollout.discovery import spaces_of, with_training_limit
 from evosoma.rollout.workers import Workers
 from evosoma.runs import code
+from evosoma.runs.curriculum import Curriculum
 from evosoma.runs.outline import Outline
 from evosoma.search import SEARCHES
 from evosoma.search.chain import Chain
@@ -63,6 +65,10 @@ def _phase_from(table: dict[str, Any], key: str, genes: int) -> SearchPhase:
     return phase
 
 
+def _shapes(spaces: tuple[Space, Space]) -> list[int]:
+    return [flatdim(space) for space in spaces]
+
+
 class Experiment:
     """Checks a complete table. Nothing is compiled or stored yet. `frozen` are weights to use in place of new ones.
 
@@ -81,7 +87,12 @@ class Experiment:
             tables = {f"warmup.{i}": each for i, each in enumerate(outline.warmup)} | {"search": outline.search}
             self.phases = [_phase_from(each, key, self.model.genes) for key, each in tables.items()]
         self.task, length = with_training_limit(task, workers)
+        if task.lacks_judge():
+            outline = outline.model_copy(update={"judging": outline.judging.model_copy(update={"share": 0.0})})
         self.outline = outline = outline.with_episodes_for(length)
+        self.curriculum = Curriculum(self.task, outline.training.curriculum)
+        if any(_shapes(spaces_of(each, workers)) != _shapes(self.spaces) for each in self.curriculum.tasks()):
+            raise InputError("training.curriculum changes the observations or actions; schedule another setting")
         limits, episodes = outline.limits, [p.settings.population * outline.training.episodes for p in self.phases]
         if max(episodes) > MAX_EPISODES:
             raise InputError(f"a generation has {max(episodes):,} episodes, over the limit of {MAX_EPISODES:,}")
@@ -98,7 +109,7 @@ class Experiment:
     def notices(self) -> list[str]:
         reason = why_no_twin(self.outline.task)
         unused = [f"{self.task.name} trains in Gymnasium, and not on its compiled twin: {reason}"] if reason else []
-        return [*unused, *self.task.notices()]
+        return [*unused, *filter(None, [self.task.lacks_judge()]), *self.task.notices()]
 
     def table(self) -> dict[str, Any]:
         """Every setting, resolved."""

@@ -6,6 +6,7 @@ import json
 import math
 import os
 import re
+import time
 import tomllib
 import zipfile
 from collections.abc import Iterator
@@ -23,7 +24,9 @@ FORMAT = 2
 MAX_TOML = 2**20  # bytes
 MAX_ARCHIVE = 2**33  # bytes, unpacked
 MAX_PACKING = 64  # how many times its file's size an archive may unpack to, beyond a first MB
+READER_SECONDS = 3.0  # that a save waits for a reader
 _HEADER = "header"
+_OPEN_ELSEWHERE = (5, 32)  # ERROR_ACCESS_DENIED and ERROR_SHARING_VIOLATION
 _REMEDIES = {
     errno.ENOSPC: "free some space",
     errno.EDQUOT: "free some of your quota",
@@ -45,6 +48,25 @@ def writing(path: Path) -> Iterator[None]:
         ) from None
 
 
+class FileInUseError(EvosomaError):
+    pass
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows replaces no file that any program has open."""
+    deadline = time.monotonic() + READER_SECONDS
+    while True:
+        try:
+            draft.replace(path)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _OPEN_ELSEWHERE:
+                raise
+            if time.monotonic() > deadline:
+                raise FileInUseError(f"{path} is open or read-only; close any program that uses it") from None
+            time.sleep(0.02)
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """The old file stays whole until the new one is."""
@@ -55,7 +77,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            _replace(draft, path)
         finally:
             draft.unlink(missing_ok=True)
 

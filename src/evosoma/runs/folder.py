@@ -4,12 +4,12 @@ import contextlib
 import errno
 import itertools
 import json
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import filelock
+import oslex
 import tomli_w
 from pydantic import Field
 
@@ -82,7 +82,7 @@ def is_empty(path: Path) -> bool:
 class Folder(contextlib.ExitStack):
     def __init__(self, path: Path) -> None:
         super().__init__()
-        self.path, self.quoted, self.log = path, shlex.quote(str(path)), Log(path / LOG)
+        self.path, self.quoted, self.log = path, oslex.quote(str(path)), Log(path / LOG)
         self.callback(self.log.close)
 
     def save_checkpoint(self, experiment: Experiment, tally: dict[str, Any], arrays: Arrays) -> None:
@@ -95,7 +95,7 @@ class Folder(contextlib.ExitStack):
         write_archive(self.path / CHECKPOINT, "checkpoint", header, arrays)
 
     def read_checkpoint(self, header_only: bool = False) -> tuple[CheckpointHeader, Arrays]:
-        again = f"`evosoma train {shlex.quote(str(self.path / EXPERIMENT))}` repeats the run"
+        again = f"`evosoma train {oslex.quote(str(self.path / EXPERIMENT))}` repeats the run"
         remedy = f"{again}, and adding `--init-from {self.quoted}` goes on from its champion"
         header, arrays = read_archive(self.path / CHECKPOINT, "checkpoint", remedy, header_only)
         with about(self.path / CHECKPOINT):

@@ -4,12 +4,22 @@ from itertools import pairwise
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from evosoma.common.settings import MAX_EPISODES, MAX_SEED, Settings
+from evosoma.runs.recipes import dotted
 
 TRAINING_STEPS, VALIDATION_STEPS = 32, 100_000  # of a candidate, and of a validation
 TRAINING_EPISODES, VALIDATION_EPISODES = (1, 8), (32, 8192)  # the fewest and the most
+Point = Annotated[list[int | float], Field(min_length=2, max_length=2)]
+
+
+def _running_forward(points: list[Any]) -> list[Any]:
+    if any(not isinstance(generation, int) or not 1 <= generation <= 2**53 for generation, _ in points):
+        raise ValueError("each point starts with a generation, which is a whole number from 1")
+    if any(later[0] <= earlier[0] for earlier, later in pairwise(points)):
+        raise ValueError("its generations must rise")
+    return points
 
 
 class Training(Settings):
@@ -24,13 +34,31 @@ class Training(Settings):
     horizon: list[Annotated[list[Annotated[int, Field(ge=1, le=2**53)]], Field(min_length=2, max_length=2)]] = Field(
         [], description="[generation, steps] points: training episodes are cut short along the line through them."
     )
+    curriculum: dict[str, Annotated[list[Point], AfterValidator(_running_forward)]] = Field(
+        {}, description="For any numeric setting of the task: [generation, value] points that it follows in training."
+    )
+    replay: float = Field(
+        0.0,
+        ge=0,
+        lt=1,
+        description="The share of starts that repeat those on which candidates last differed most.",
+    )
 
     @field_validator("horizon")
     @classmethod
-    def _runs_forward(cls, points: list[list[int]]) -> list[list[int]]:
-        if any(later[0] <= earlier[0] for earlier, later in pairwise(points)):
-            raise ValueError("its generations must rise")
-        return points
+    def _horizon_runs_forward(cls, points: list[list[int]]) -> list[list[int]]:
+        return _running_forward(points)
+
+    @field_validator("curriculum", mode="before")
+    @classmethod
+    def _with_dotted_keys(cls, schedules: Any) -> Any:
+        return dict(dotted(schedules)) if isinstance(schedules, dict) else schedules
+
+    @model_validator(mode="after")
+    def _replay_can_compare(self) -> "Training":
+        if self.replay and not self.same_start:
+            raise ValueError("replay compares candidates on one start; set training.same_start=true")
+        return self
 
     def horizon_at(self, generation: int) -> int | None:
         """After the last point, episodes are whole."""

@@ -56,12 +56,13 @@ def brain_for_discrete(name: str, recipe: str) -> str | None:
 
 
 def _gentle(table: Table) -> Table:
-    """A parent needs no warm-up and no short episodes, and large steps would undo what it has learned."""
+    """A parent needs no warm-up, short episodes or curriculum, and large steps would undo what it has learned."""
     search = {key: value * GENTLE[key] if key in GENTLE else value for key, value in table["search"].items()}
     search |= {"starts": 1} if "starts" in search else {}
     if "rate" in search:  # OpenES. Ranks within one start ignore rare failures, which would then grow more frequent.
         search["paired"] = True
-    return merged(table, {"warmup": [], "training": {"horizon": []}, "search": search})
+    training = {key: value for key, value in table.get("training", {}).items() if key not in ("horizon", "curriculum")}
+    return table | {"warmup": [], "training": training, "search": search}
 
 
 def merged(base: Table, changes: Mapping[str, Any]) -> Table:
@@ -158,6 +159,9 @@ def _base(named: Table, parent: Table | None) -> Table:
     for case in recipes[recipe].get("cases", []):
         if all(keys.get(key) == value for key, value in dotted(case["given"])):
             table = merged(table, case["changes"])
+    for key in keys:  # A value that the user gives holds from the start.
+        if key.startswith("task."):
+            table.get("training", {}).get("curriculum", {}).pop(key.removeprefix("task."), None)
     return _gentle(table) if parent else table
 
 

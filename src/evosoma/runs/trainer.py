@@ -13,6 +13,7 @@ from evosoma.common.settings import Settings, validated
 from evosoma.rollout.rollout import Batch, Outcome, Rollout
 from evosoma.runs.agent import Agent
 from evosoma.runs.experiment import Experiment
+from evosoma.runs.replay import Replay
 from evosoma.runs.selection import NONE, Best, Play, Selection
 from evosoma.runs.transform import GenomeTransform
 
@@ -57,6 +58,8 @@ class Trainer:
         self.selection = Selection(self.outline, self.rollout, play)
         self.transform = GenomeTransform(model, experiment.task, parent)
         self.search = experiment.chain(np.zeros(model.genes))
+        self.replay = Replay(self.outline.training.replay)
+        self._stage: tuple[dict[str, Any], Rollout] = {}, self.rollout
         nobody = np.zeros(model.genome_size, np.float32)
         self.tally, self.best = Tally(), Best(nobody, nobody)
         if parent is not None:
@@ -68,13 +71,14 @@ class Trainer:
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         parts = {"frozen": dict(self.experiment.model.frozen), "search": self.search.state()}
-        parts |= {"transform": self.transform.state(), "best": self.best.state()}
+        parts |= {"transform": self.transform.state(), "replay": self.replay.state(), "best": self.best.state()}
         return self.tally.model_dump(), functools.reduce(dict.__or__, map(under, parts, parts.values()))
 
     def restore(self, tally: object, arrays: Arrays) -> None:
         self.tally = validated(Tally, tally, "tally")
         self.search.restore(within("search", arrays))
         self.transform.restore(within("transform", arrays))
+        self.replay.restore(within("replay", arrays))
         self.best = self.best.restored(within("best", arrays))
 
     def limit(self) -> str | None:
@@ -130,18 +134,27 @@ class Trainer:
     def _batch(self, genomes: np.ndarray) -> Batch:
         training, done, episodes = self.outline.training, self.tally.generations, self._episodes()
         trials = self.search.trials() if training.same_start else np.arange(len(genomes))
-        seeds = episode_seeds(self.outline.seed, Purpose.TRAINING, (trials.max() + 1) * episodes, done)
+        seeds = self.replay.mixed(
+            episode_seeds(self.outline.seed, Purpose.TRAINING, (trials.max() + 1) * episodes, done)
+        )
         horizon = min(
             filter(None, (training.horizon_at(done + 1), self.experiment.task.training_limit())), default=None
         )
         who = np.arange(len(genomes)).repeat(episodes)
         return Batch(genomes, who, seeds.reshape(-1, episodes)[trials].ravel(), training=True, horizon=horizon)
 
+    def _training_rollout(self) -> Rollout:
+        curriculum = self.experiment.curriculum
+        if (values := curriculum.values(self.tally.generations + 1)) != self._stage[0]:
+            self._stage = values, Rollout(curriculum.task_with(values), self.experiment.model)
+        return self._stage[1]
+
     def _train(self) -> Row:
         tally, genomes = self.tally, self.transform.genomes(self.search.ask())
-        outcome = self.play(self.rollout, self._batch(genomes))
+        outcome = self.play(self._training_rollout(), batch := self._batch(genomes))
         fitness = self._fitness(outcome["returns"], len(genomes))
         self.search.tell(self._fitness(self._discounted(outcome), len(genomes)))
+        self.replay.observe(batch.seeds, outcome["returns"])
         self.transform.observe(outcome)
         self.transform.update_statistics()
         tally.generations, tally.episodes = tally.generations + 1, tally.episodes + len(outcome["steps"])

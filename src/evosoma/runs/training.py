@@ -11,7 +11,6 @@ from evosoma.common.arrays import within
 from evosoma.common.notices import notice
 from evosoma.common.settings import validated
 from evosoma.errors import InputError
-from evosoma.rollout.discovery import installed_judge
 from evosoma.rollout.workers import Workers
 from evosoma.runs import code
 from evosoma.runs.agent import Agent, load
@@ -58,8 +57,6 @@ def train(
     changes |= {f"limits.{name}": value for name, value in limits.items()}
     with Workers(workers, cluster) as pool:
         experiment, parent = requested(task, changes, pool, init_from)
-        if experiment.outline.judging.share:
-            installed_judge(experiment.task, pool, "train with the setting judging.share=0")
         for text in experiment.notices():
             notice(text)
         return start(experiment, parent, out, pool, callback=callback, progress=progress)
@@ -208,6 +205,10 @@ def go_on(path: Path, limits: Table, workers: Workers, accept_edits: bool = Fals
             trainer.restore(stored.tally, arrays)
         del arrays
         driver.read_champion(trainer)
-        if edited and (champion := driver.champion or trainer.champion(trainer.best)):
+        lost_judge = table.get("judging", {}).get("share") != 0 and experiment.task.lacks_judge()
+        if (edited or lost_judge) and (champion := driver.champion or trainer.champion(trainer.best)):
             trainer.adopt(champion.genome, champion.score.generation)
+        if lost_judge:
+            notice(lost_judge)
+            driver.champion = None
         return driver.run(trainer, **options)

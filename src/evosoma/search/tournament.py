@@ -25,7 +25,7 @@ class TournamentSettings(SearchSettings):
 
 
 class TournamentGA(Search):
-    """Tournament selection, one-point crossover, and mutations that draw a gene anew from −1 to 1.
+    """Tournament selection, one-point crossover, and mutations that draw a gene anew from -1 to 1.
 
     The first generation is random, but for one individual: the starting point.
     """

@@ -51,7 +51,7 @@ def work(job: Job, path: Path, threads: int = 1, pause: float = math.inf) -> Non
             named = {"score": scored.mean, **({"episodes cut short": scored.cut} if experiment.task.backstop() else {})}
             measures |= dict(dotted(named | scored.findings, f"{control}: " if control else ""))
     result: dict[str, Any] = {"scoring": [job.episodes, *job.controls], "champion": champion_hash(path)}
-    result |= {"brain": experiment.config.name, "genes": experiment.model.genes}
+    result |= {"brain": experiment.config.name, "genes": experiment.model.genes, "judge": scored.judge}
     result |= {"episodes": run.episodes, "seconds": run.seconds, "measures": measures}
     with replacing(path / RESULT) as file:
         file.write(json.dumps(result, indent=2).encode())

@@ -1,7 +1,6 @@
 """Run a study: one run a core, until each has a result."""
 
 import os
-import shlex
 import sys
 from collections import deque
 from collections.abc import Mapping
@@ -9,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import oslex
+
 from evosoma.common import plugins
 from evosoma.common.figures import rounded
 from evosoma.common.settings import validated
 from evosoma.errors import EvosomaError, InputError, suggestion
-from evosoma.rollout.discovery import installed_judge
 from evosoma.rollout.rollout import check_control
 from evosoma.rollout.workers import Workers
 from evosoma.runs import code
@@ -73,13 +73,9 @@ def study(
             for cell in plan:
                 job = _job(cell, cell.seeds[0], home, path, pool)
                 _refuse_unlike_runs(cell, job, path)
-                if cluster is None:
-                    installed_judge(
-                        job.experiment.task, pool, "leave that task out, since a study scores its champions there"
-                    )
         with locked(path):
             claim(path, table, plan, file)
-            again = f"the same command goes on with {shlex.quote(str(path))}"
+            again = f"the same command goes on with {oslex.quote(str(path))}"
             try:
                 with Interrupts() as interrupts, interrupts.allowed():
                     _run_missing(plan, path, home, pool, progress)

@@ -15,7 +15,20 @@ from evosoma.studies.plan import Cell
 from evosoma.studies.results import current_result, unlike
 from evosoma.studies.statistics import Estimate, difference, interquartile_mean, mean
 
-HEADINGS = ("task", "brain", "recipe", "settings", "measure", "seeds", "mean", "IQM", "genes", "episodes", "seconds")
+HEADINGS = (
+    "task",
+    "brain",
+    "recipe",
+    "settings",
+    "measure",
+    "seeds",
+    "mean",
+    "IQM",
+    "genes",
+    "episodes",
+    "seconds",
+    "judge",
+)
 
 
 class Row(NamedTuple):
@@ -34,6 +47,8 @@ class Row(NamedTuple):
     seconds: float
     varied: Mapping[str, Any] = {}
     """`settings` as values."""
+    judge: str = ""
+    """What gave the scores, if the results name it."""
 
     def plain(self) -> dict[str, Any]:
         """Flat, with a column for each seed."""
@@ -41,7 +56,7 @@ class Row(NamedTuple):
         for name, value in self._asdict().items():
             if isinstance(value, Estimate):
                 columns |= dict(zip((name, f"{name}_low", f"{name}_high"), value))
-            elif name not in ("seeds", "varied"):
+            elif name not in ("seeds", "varied") and (value or name != "judge"):
                 columns[name] = value
         return columns | {f"seed_{seed}": score for seed, score in self.seeds.items()}
 
@@ -52,7 +67,15 @@ class Row(NamedTuple):
             for value, low, high in (self.mean, self.iqm)
         ]
         seeds = " ".join(f"{score:.{digits}f}" for score in self.seeds.values())
-        return [*self[:5], seeds, *estimates, f"{self.genes:,}", f"{self.episodes:,}", f"{self.seconds:.0f}"]
+        return [
+            *self[:5],
+            seeds,
+            *estimates,
+            f"{self.genes:,}",
+            f"{self.episodes:,}",
+            f"{self.seconds:.0f}",
+            self.judge,
+        ]
 
 
 def result(cell: Cell, seed: int, study: Path) -> dict[str, Any] | None:
@@ -71,22 +94,13 @@ def rows(plan: list[Cell], study: Path) -> list[Row]:
             continue
         settings = " ".join(f"{key}={json.dumps(value, default=str)}" for key, value in cell.shown.items())
         episodes, seconds = (float(np.mean([run[key] for run in results.values()])) for key in ("episodes", "seconds"))
+        judges = " and ".join(sorted({str(run["judge"]) for run in results.values() if "judge" in run}))
         for measure in first["measures"]:
             scores = {seed: run["measures"][measure] for seed, run in results.items()}
             estimates = (statistic(list(scores.values())) for statistic in (mean, interquartile_mean))
             names = cell.task, first["brain"], cell.recipe, settings, measure
-            found.append(
-                Row(
-                    *names,
-                    scores,
-                    next(estimates),
-                    next(estimates),
-                    first["genes"],
-                    round(episodes),
-                    seconds,
-                    cell.shown,
-                )
-            )
+            costs = first["genes"], round(episodes), seconds
+            found.append(Row(*names, scores, next(estimates), next(estimates), *costs, cell.shown, judges))
     return found
 
 

@@ -1,6 +1,7 @@
 """What every task states, and what a compiled one adds."""
 
 import functools
+import importlib.util
 import threading
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, NamedTuple, Self
@@ -47,6 +48,8 @@ class Task(Settings):
     """What it measures in each episode beside the return."""
     controls: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """What `evaluate --control` may name, each with the settings that it changes."""
+    needs_box2d: ClassVar[bool] = False
+    """Whether its counterpart does."""
     film: ClassVar[str] = "evosoma.videos.film:Film"
     scene: ClassVar[str] = "evosoma.videos.scenes:Traces"
     charts: ClassVar[str | None] = None
@@ -96,9 +99,19 @@ class Task(Settings):
         """The score that counts as solving it, if one is agreed."""
         return None
 
-    def judge(self) -> "tuple[Task, float] | None":
-        """For a twin: the real task, which gives the reported scores, and the cost of its step in steps of the twin."""
+    def counterpart(self) -> "tuple[Task, float] | None":
+        """For a twin: the real task, and the cost of its step in steps of the twin."""
         return None
+
+    def lacks_judge(self) -> str | None:
+        """What to tell a user if its counterpart cannot run here. Box2D has wheels for only some systems."""
+        if self.needs_box2d and (real := self.counterpart()) and not importlib.util.find_spec("Box2D"):
+            return f"{real[0].name} needs the package box2d, which is not installed, so its twin gives the scores"
+        return None
+
+    def judge(self) -> "tuple[Task, float] | None":
+        """Its counterpart, which gives the reported scores wherever it can run."""
+        return None if self.lacks_judge() else self.counterpart()
 
     def user_functions(self) -> dict[str, Any]:
         """The code that defines it, by kind and name, so that a run can store what is the user's."""

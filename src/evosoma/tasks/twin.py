@@ -47,8 +47,10 @@ class Twin(GymnasiumSettings, LaneTask):
     def solved(self) -> float | None:
         return gymnasium.spec(self.name).reward_threshold
 
-    def judge(self) -> tuple[Task, float]:
+    def counterpart(self) -> tuple[Task, float]:
         return GymnasiumTask(**self.model_dump(include={*GymnasiumSettings.model_fields, "steps"})), self.judge_cost
 
     def notices(self) -> list[str]:
+        if self.lacks_judge():
+            return []
         return [f"{self.name} trains on its compiled twin, and Gymnasium judges; task.twin=false trains in Gymnasium"]

@@ -54,6 +54,19 @@ class Rendered(Scene):
         return ImageOps.pad(Image.fromarray(pixels[..., :3].astype(np.uint8)), SIZE, color=TINT)
 
 
+class Camera(Scene):
+    """The picture that the brain sees."""
+
+    def __init__(self, task: Task) -> None:
+        self._shape = task.spaces()[0].shape or ()
+
+    def see(self, loop: Loop) -> None:
+        self._pixels = loop.policy.observations[0].reshape(self._shape).copy()
+
+    def picture(self) -> Image.Image:
+        return ImageOps.pad(Image.fromarray(self._pixels), SIZE, color=TINT)
+
+
 class Traces(Scene):
     """For an environment that cannot draw itself: its first observed values and actions over the last steps."""
 

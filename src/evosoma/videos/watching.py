@@ -92,7 +92,7 @@ def watch(
     """Write an MP4 or a GIF of the first episode that `evaluate` plays with this seed, as `evosoma watch` does."""
     request, agent = validated(_Request, {"seed": seed, "steps": steps, "width": width}), load(agent, accept_edits)
     with Workers(1) as pool:
-        task = evaluation_task(agent, settings, pool, "film the agent on a machine that has it", accept_edits)
+        task = evaluation_task(agent, settings, pool, False, accept_edits)
     path = destination(out, agent.experiment["task"]["name"], [".mp4", ".gif"])
     with tempfile.TemporaryDirectory(prefix="evosoma-") as folder:
         video = Path(folder, f"video{path.suffix.lower()}")

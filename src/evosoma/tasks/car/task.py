@@ -81,6 +81,8 @@ class Car(LaneTask):
     """Drive a lap of a random track, seen from above in 96 × 96 pixels: the twin of CarRacing-v3."""
 
     preset: ClassVar[str] = "car"
+    needs_box2d: ClassVar[bool] = True
+    scene: ClassVar[str] = "evosoma.videos.scenes:Camera"
 
     patience: int = Field(
         30, ge=1, le=10_000_000, description="A training episode stops after more negative rewards in a row than this."
@@ -95,7 +97,7 @@ class Car(LaneTask):
     def solved(self) -> float:
         return 900.0
 
-    def judge(self) -> tuple[Task, float]:
+    def counterpart(self) -> tuple[Task, float]:
         return GymnasiumTask(name="CarRacing-v3", steps=self.steps), JUDGE_COST
 
     def kernels(self) -> Kernels:

@@ -150,6 +150,8 @@ class Lander(TwinWithArguments):
 
     preset: ClassVar[str] = "lander"
     judge_cost: ClassVar[float] = 45.0
+    needs_box2d: ClassVar[bool] = True
+    scene: ClassVar[str] = "evosoma.views.bodies:LanderScene"
     defaults: ClassVar[dict[str, bool | float]] = {
         "continuous": False,
         "gravity": -10.0,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evosoma.simd import Mask, Pointer, routine
-from evosoma.tasks.physics.bodies import TICK, VELOCITY_ITERATIONS, mass_of, set_velocity, velocity
+from evosoma.tasks.physics.bodies import TICK, mass_of, set_velocity, velocity
 from evosoma.tasks.physics.contacts import prepare_contacts, solve_contact_velocity
 from evosoma.tasks.physics.joints import solve_joint_velocity
 from evosoma.tasks.physics.links import box
@@ -53,8 +53,9 @@ def solve_velocity(pack: Pointer, used: Mask) -> None:
     h, lt, ls = velocity(hull.body), velocity(left_thigh.body), velocity(left_shin.body)
     rt, rs = velocity(right_thigh.body), velocity(right_shin.body)
     # The left leg runs one iteration behind the right. No result changes, but neighbouring lines need not wait.
-    for n in range(VELOCITY_ITERATIONS + 1):
-        right, left = n < VELOCITY_ITERATIONS, n > 0
+    iterations = pack.velocity_iterations
+    for n in range(iterations + 1):
+        right, left = n < iterations, n > 0
         if left:
             h, lt = solve_joint_velocity(joint[LEFT_HIP], hull.body, left_thigh.body, h, lt)
         if right:

@@ -30,6 +30,7 @@ TILT_COST = 5.0  # a radian
 EFFORT_COST = 0.00035 * TORQUE  # a step, for each motor at full action
 FALL_REWARD = -100.0
 SOLVED = 300.0
+HEADWAY = 0.5  # m that renew `training_patience`
 
 RAYS, LIDAR_RANGE = 10, 160 / SCALE  # m
 _RAY_LANES = 16
@@ -39,9 +40,18 @@ SPIN_GAIN, FORWARD_GAIN, UPWARD_GAIN = 2 * TICK, 6 * TICK, 4 * TICK  # from rad/
 _FIRST_LEG, _PER_LEG, _FIRST_RAY = 4, 5, 14  # places in an observation
 
 START = record(ground=GROUND, push=FLOAT, strength=(FLOAT, 2))
-_WALKERS = record(x=LANES, y=LANES, strength=(LANES, 2), age=LANES, first_x=LANES, effort=LANES, contact=(LANES, 2))
+_WALKERS = record(
+    **dict.fromkeys(("x", "y", "age", "first_x", "effort"), LANES),
+    strength=(LANES, 2),
+    contact=(LANES, 2),
+    goal=LANES,  # the x that it must pass
+    idle=LANES,  # steps since it passed the last one
+)
 STATE = record(
-    world=MODEL.world_record(), walkers=(_WALKERS, PACKS), reward=(FLOAT, SLOTS), fall_reward=FLOAT, weak_after=FLOAT
+    world=MODEL.world_record(),
+    walkers=(_WALKERS, PACKS),
+    reward=(FLOAT, SLOTS),
+    **dict.fromkeys(("fall_reward", "effort_cost", "patience", "weak_after"), FLOAT),
 )
 
 
@@ -52,6 +62,7 @@ def reset(state: Pointer, slot: int, start: Pointer) -> None:
     walker, hull = in_lane(state.walkers[p], lane), in_lane(state.world.pack[p], lane).link[HULL].body
     hull.vx = np.float32(TICK * start.push) * hull.inverse_mass
     walker.age, walker.effort = -1.0, 0.0  # The step that settles it does not count.
+    walker.goal = walker.idle = 0.0
     walker.strength[0], walker.strength[1] = start.strength[0], start.strength[1]
 
 
@@ -67,7 +78,7 @@ def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
             speed, effort = KNEE_SPEED if j & 1 else HIP_SPEED, minimum(abs(command), 1.0)
             joint.motor_speed = where(command > 0.0, speed, -speed)
             joint.max_torque = TORQUE * effort * where(weakened, walkers.strength[j >> 1], 1.0)
-            reward -= EFFORT_COST * effort
+            reward -= state.effort_cost * effort
             walkers.effort += effort
         store(state.reward + p * WIDTH, reward)
     step_world(world, bits(live), GRAVITY, solve_velocity)
@@ -79,7 +90,9 @@ def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
         walkers.x, walkers.first_x = x, where(walkers.age > 0.0, walkers.first_x, x)
         for leg in range(2):
             walkers.contact[leg] = where(walkers.age > 0.0, walkers.contact[leg] + pack.link[2 * leg + 2].grounded, 0.0)
-        fallen = (pack.link[HULL].has_touched > 0.0) | (x < 0.0)
+        walkers.idle = where(x > walkers.goal, 0.0, walkers.idle + 1.0)
+        walkers.goal = where(x > walkers.goal, x + HEADWAY, walkers.goal)
+        fallen = (pack.link[HULL].has_touched > 0.0) | (x < 0.0) | (walkers.idle > state.patience)
         store(rewards, where(fallen, state.fall_reward, reward))
         done |= bits(fallen | (x > FINISH)) << p * WIDTH
     return load(state.reward, SLOTS), from_bits(done, SLOTS)
@@ -118,10 +131,11 @@ class Walker(LaneTask):
 
     preset: ClassVar[str] = "walker"
     metrics: ClassVar[tuple[str, ...]] = ("left_contact", "right_contact", "distance", "effort")
-    film: ClassVar[str] = "evosoma.views.walker:film"
+    needs_box2d: ClassVar[bool] = True
+    scene: ClassVar[str] = "evosoma.views.bodies:WalkerScene"
     original: ClassVar[str] = "BipedalWalker-v3"
-    original_steps: ClassVar[int] = 1600
-    obstacles: ClassVar[bool] = False
+    original_course: ClassVar[tuple[float, ...]] = 1600, 0.0, 1.0
+    """Its steps, and the share and size of its obstacles."""
 
     steps: int = Field(1600, ge=1, le=10_000_000, description="The longest episode.")
     weak_leg: Literal["none", "left", "right", "random"] = Field(
@@ -131,6 +145,16 @@ class Walker(LaneTask):
     weak_after: int = Field(0, ge=0, le=10_000_000, description="The steps of an episode before the leg weakens.")
     training_fall_reward: float = Field(
         FALL_REWARD, ge=-1e6, le=0, description="The reward for a fall in training. Scores always count −100."
+    )
+    training_effort: float = Field(1.0, ge=0, le=1000, description="A factor on the cost of effort in training.")
+    training_patience: int = Field(
+        0,
+        ge=0,
+        le=10_000_000,
+        description="In training, so many steps without gaining 0.5 m are a fall; 0 for never.",
+    )
+    training_iterations: float = Field(
+        1.0, ge=0.05, le=1, description="The share of Box2D's solver iterations in training. Fewer are faster."
     )
 
     def spaces(self) -> tuple[Box, Box]:
@@ -148,9 +172,13 @@ class Walker(LaneTask):
     def solved(self) -> float:
         return SOLVED
 
-    def judge(self) -> tuple[Task, float] | None:
-        """Gymnasium has no weak legs and no other time limit, so with either the twin is its own judge."""
-        if self.weak_leg != "none" or self.steps != self.original_steps:
+    def obstacles(self) -> tuple[float, float]:
+        """Their share and size."""
+        return 0.0, 1.0
+
+    def counterpart(self) -> tuple[Task, float] | None:
+        """Gymnasium has no weak legs, other obstacles or other time limit, so with any the twin is its own judge."""
+        if self.weak_leg != "none" or (self.steps, *self.obstacles()) != self.original_course:
             return None
         return GymnasiumTask(name=self.original), 80.0
 
@@ -158,16 +186,18 @@ class Walker(LaneTask):
         return Kernels(SLOTS, STATE, START, reset, step, observe, settles=True, metrics=gait)
 
     def draw_start(self, rng: np.random.Generator, start: np.ndarray) -> None:
-        draw_course(rng, start, self.obstacles)
+        draw_course(rng, start, *self.obstacles())
         start["push"], start["strength"] = rng.uniform(-MAX_PUSH, MAX_PUSH), 1
         if self.weak_leg != "none":
             leg = rng.integers(2) if self.weak_leg == "random" else ("left", "right").index(self.weak_leg)
             start["strength"][0, leg] = self.weak_strength
 
     def prepare(self, state: np.ndarray, training: bool) -> None:
-        MODEL.write(state["world"])
+        MODEL.write(state["world"], self.training_iterations if training else 1.0)
         state["weak_after"] = self.weak_after
         state["fall_reward"] = self.training_fall_reward if training else FALL_REWARD
+        state["effort_cost"] = EFFORT_COST * (self.training_effort if training else 1.0)
+        state["patience"] = self.training_patience if training and self.training_patience else np.inf
 
 
 class WalkerHardcore(Walker):
@@ -175,7 +205,11 @@ class WalkerHardcore(Walker):
 
     preset: ClassVar[str] = "walker-hardcore"
     original: ClassVar[str] = "BipedalWalkerHardcore-v3"
-    original_steps: ClassVar[int] = 2000
-    obstacles: ClassVar[bool] = True
+    original_course: ClassVar[tuple[float, ...]] = 2000, 1.0, 1.0
 
     steps: int = Field(2000, ge=1, le=10_000_000, description="The longest episode.")
+    obstacle_share: float = Field(1.0, ge=0, le=1, description="The share of Gymnasium's obstacles that are there.")
+    obstacle_size: float = Field(1.0, ge=0.05, le=2, description="A factor on their heights and depths.")
+
+    def obstacles(self) -> tuple[float, float]:
+        return self.obstacle_share, self.obstacle_size

@@ -23,12 +23,15 @@ def _add_box(ground: Pointer, column: int, columns: int, bottom: float, top: flo
 
 
 @kernel
-def draw_course(rng: np.random.Generator, starts: np.ndarray, obstacles: bool) -> None:
-    """Fill the `ground` of one start record with stretches of grass and, between them, obstacles."""
+def draw_course(rng: np.random.Generator, starts: np.ndarray, share: float, size: float) -> None:
+    """Fill the `ground` of one start record with stretches of grass, a `share` of which end in an obstacle.
+
+    `size` is a factor on the obstacles' heights and depths.
+    """
     ground = view(starts).ground
     ground.spacing, ground.heights = SPACING, HEIGHTS
     kind, first, columns, y, slope, rise = GRASS, 0, START_PAD, LEVEL, 0.0, 0
-    base = y
+    base, unit = y, size * SPACING
     for i in range(HEIGHTS):
         along = i - first
         if kind == GRASS and (along or not i):
@@ -38,23 +41,24 @@ def draw_course(rng: np.random.Generator, starts: np.ndarray, obstacles: bool) -
             y += slope
         elif kind == STUMP and not along:
             columns = int(rng.integers(1, 3))
-            _add_box(ground, i, columns, y, y + columns * SPACING)
+            _add_box(ground, i, columns, y, y + columns * unit)
         elif kind == PIT and not along:
             columns = int(rng.integers(3, 5)) + 2
-            _add_box(ground, i, 1, y - PIT_DEPTH * SPACING, y)
-            _add_box(ground, i + columns - 2, 1, y - PIT_DEPTH * SPACING, y)
+            _add_box(ground, i, 1, y - PIT_DEPTH * unit, y)
+            _add_box(ground, i + columns - 2, 1, y - PIT_DEPTH * unit, y)
         elif kind == PIT:
-            y = base - PIT_DEPTH * SPACING if along < columns - 1 else base
+            y = base - PIT_DEPTH * unit if along < columns - 1 else base
         elif kind == STAIRS and not along:
             rise = 1 if rng.random() > 0.5 else -1
             columns = TREAD * int(rng.integers(3, 5))
             for stair in range(columns // TREAD):
-                _add_box(ground, i + stair * TREAD, TREAD, y + (stair * rise - 1) * SPACING, y + stair * rise * SPACING)
+                _add_box(ground, i + stair * TREAD, TREAD, y + (stair * rise - 1) * unit, y + stair * rise * unit)
         elif kind == STAIRS:
-            y = base + (along - rise) / TREAD * rise * SPACING
+            y = base + (along - rise) / TREAD * rise * unit
         ground.x[i], ground.y[i] = i * SPACING, y
         if along == columns - 1:
             first, columns, base = i + 1, int(rng.integers(SHORTEST_GRASS, LONGEST_GRASS + 1)), y
-            kind = int(rng.integers(STUMP, PIT + 1)) if obstacles and kind == GRASS else GRASS
+            blocked = kind == GRASS and share > 0 and (share == 1 or rng.random() < share)
+            kind = int(rng.integers(STUMP, PIT + 1)) if blocked else GRASS
     for _ in range(CLOUD_DRAWS):
         rng.random()
