@@ -6,7 +6,7 @@ as the live slots hold.
 
 import timeit
 
-from peers import hardware
+from harness import hardware
 from rollouts import rate, swingup
 
 import evosoma

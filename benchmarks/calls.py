@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import gymnasium
-from peers import hardware
+from harness import hardware
 
 import evosoma
 from evosoma.runs.files import read_archive, write_archive

@@ -3,7 +3,7 @@
 Ours are those of whole generations, with the front end, the brains and the search. The peers' have none of these.
 """
 
-from peers import hardware, peak_memory, run_peer
+from harness import hardware, peak_memory, peer_figures
 from rates import training_rate
 
 
@@ -14,9 +14,15 @@ def frames_a_second(generations: int, init_from: str | None = None) -> float:
     return training_rate("car", generations=generations + 1, workers=1, settings=settings, init_from=init_from)
 
 
-if __name__ == "__main__":
-    peers = dict(word.split("=") for word in run_peer("box2d_peers.py", "gym-car", "envpool-car").split()[-2:])
-    print(f"{hardware()}\n" + ", ".join(f"{name}: {int(rate):,}" for name, rate in peers.items()))
-    for when, ours in ("start", frames_a_second(25)), ("end", frames_a_second(6, "pretrained:car")):
-        print(f"{when} of a run: {ours:,.0f},", ", ".join(f"{ours / int(peers[name]):.1f}x {name}" for name in peers))
+def main() -> str:
+    peers = dict(zip(("Gymnasium", "EnvPool"), peer_figures("box2d_envs.py", "gym-car", "envpool-car")))
+    print(f"{hardware()}\n" + ", ".join(f"{name}: {rate:,.0f}" for name, rate in peers.items()))
+    rates = {"start": frames_a_second(25), "end": frames_a_second(6, "pretrained:car")}
+    for when, ours in rates.items():
+        print(f"{when} of a run: {ours:,.0f},", ", ".join(f"{ours / peers[name]:.1f}x {name}" for name in peers))
     print(f"peak memory: {peak_memory() / 1e6:,.0f} MB")
+    return f"{min(rates.values()) / peers['EnvPool']:.0f} times EnvPool"
+
+
+if __name__ == "__main__":
+    main()

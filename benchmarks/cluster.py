@@ -4,7 +4,7 @@ import tempfile
 import time
 
 from distributed import LocalCluster
-from peers import hardware
+from harness import hardware
 
 import evosoma
 from evosoma.rollout.workers import Workers

@@ -8,7 +8,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from peers import hardware
+from harness import hardware
+
+TASKS = ("swingup", "walker", "car", "zoo", "CartPole-v1", "LunarLander-v3", "Hopper-v5", "tmaze", "maze")
+MAZE = Path(__file__).parents[1] / "examples" / "grid_world.py"
 
 
 def timed(*words: object, **environment: object) -> str:
@@ -20,24 +23,34 @@ def timed(*words: object, **environment: object) -> str:
     return f"{seconds:.2f} s ({after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime:.2f} s of CPU)"
 
 
+def first_generation(*words: object, **environment: object) -> str:
+    """Until `train` shows its first generation."""
+    began, command = time.monotonic(), [sys.executable, "-m", "evosoma", *map(str, words)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | environment) as process:
+        next(line for line in process.stderr if line.startswith("gen 1 "))
+        process.kill()
+    return f"{time.monotonic() - began:.2f} s"
+
+
 def main() -> None:
     print(hardware())
     for word in ("--help", "list"):
         print(f"{word}: {timed(word)}")
-    for task in sys.argv[1:] or ["swingup", "walker", "car", "zoo"]:
+    for task in sys.argv[1:] or TASKS:
         with tempfile.TemporaryDirectory() as name:
-            scratch = Path(name)
-            run, train = scratch / "warm", ["train", task, "--generations", 1, "--set", "judging.share=0", "--out"]
+            scratch, own = Path(name), ["--import", MAZE] * (task == "maze")
+            run, cache, train = scratch / "run", {"EVOSOMA_CACHE": scratch / "cache"}, ["train", task, *own, "--out"]
+            for when in ("cold", "warm"):
+                print(f"{task}, first generation, {when}: {first_generation(*train, scratch / when, **cache)}")
             for title, words in {
-                "train one generation, with no kernels cached": [*train, scratch / "cold"],
-                "train one generation": [*train, run],
-                "resume for one more": ["resume", run, "--generations", 2],
-                "evaluate": ["evaluate", run, "--twin"],
-                "watch 50 steps": ["watch", run, "--steps", 50, "--out", scratch / "agent.mp4"],
-                "report": ["report", run],
-                **({} if task == "zoo" else {"export": ["export", run, "--out", scratch / "agent.onnx"]}),
+                "train one generation": [*train, run, "--generations", 1, "--set", "judging.share=0"],
+                "resume for one more": ["resume", run, *own, "--generations", 2],
+                "evaluate": ["evaluate", run, *own, "--twin"],
+                "watch 50 steps": ["watch", run, *own, "--steps", 50, "--out", scratch / "agent.mp4"],
+                "report": ["report", run, *own],
+                **({} if task == "zoo" else {"export": ["export", run, *own, "--out", scratch / "agent.onnx"]}),
             }.items():
-                print(f"{task}, {title}: {timed(*words, EVOSOMA_CACHE=scratch / 'cache')}", flush=True)
+                print(f"{task}, {title}: {timed(*words, **cache)}", flush=True)
 
 
 if __name__ == "__main__":

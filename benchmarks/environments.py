@@ -9,8 +9,8 @@ import sys
 import time
 
 import gymnasium
+from harness import hardware
 from loky import ProcessPoolExecutor
-from peers import hardware
 from rates import training_rate
 
 SECONDS = 8

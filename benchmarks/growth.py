@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psutil
 import tomli_w
+from harness import hardware, peak_memory
 from loky import ProcessPoolExecutor
-from peers import hardware, peak_memory
 from rates import training_rate
 
 import evosoma
@@ -19,7 +19,7 @@ from evosoma.brains import BRAINS
 from evosoma.runs.recipes import complete
 
 SECONDS = 0.5
-TASKS = ("swingup", "walker", "car", "zoo")
+TASKS = ("swingup", "walker", "car", "zoo", "CartPole-v1", "LunarLander-v3", "Hopper-v5", "tmaze")
 UNVALIDATED = {"warmup": [], "validation.every": 10**6, "validation.episodes": 1, "judging.share": 0}
 TINY = {"search.population": 4, "brain.hidden": [4], "task.steps": 5, "validation.episodes": 2}
 
@@ -35,7 +35,7 @@ def sizes(task: str, brain: str | None) -> dict[str, dict]:
         "usual": {},
         "10x population": {"search.population": 10 * usual["search"]["population"]},
         "population 7": {"search.population": 7},
-        "10x episodes": {"training.episodes": 10 * usual.get("training", {}).get("episodes", 1)},
+        "10x episodes": {"training.episodes": 10 * (usual.get("training", {}).get("episodes") or 1)},
         **dict(zip(("10x widths", "odd widths"), widths)),
     }
 

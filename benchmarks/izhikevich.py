@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from peers import hardware, run_peer
+from harness import hardware, run_peer
 
 from evosoma.brains.policy import Policy
 from evosoma.brains.spiking.config import Spiking
@@ -54,7 +54,7 @@ def main() -> None:
             "sizes": [model.inputs, len(ours)],
         }
         np.savez(Path(folder, "in.npz"), inputs=[neuron, move * model.move_ms + latencies[move, neuron]], **given)
-        peer = float(run_peer(Path(__file__).with_name("izhikevich_brian2.py"), folder).splitlines()[-1])
+        peer = float(run_peer("izhikevich_brian2.py", folder).splitlines()[-1])
         theirs = np.zeros_like(ours)
         theirs[tuple(np.load(Path(folder, "out.npy")))] = True
     parted = next(iter(np.flatnonzero((ours != theirs).any(axis=1))), len(ours))

@@ -1,17 +1,12 @@
 """Steps a CPU-second on one core: whole generations on the twins, beside bare mj_step and MJX.
 
-python benchmarks/mujoco_speed.py
+python benchmarks/mujoco_speed.py [--mjx]
 """
 
-import os
-import resource
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
-from peers import hardware, run_peer
+from harness import hardware, peer_figures
 from rates import training_rate
 
 NAMES = ("Hopper-v5", "Walker2d-v5", "HalfCheetah-v5", "Swimmer-v5")
@@ -21,29 +16,11 @@ UNJUDGED = {"judging.share": 0, "validation.episodes": 1}
 LATE = {"warmup": [], "training.horizon": [], "search.sigma": 0.04, "search.rate": 0.005}
 
 
-def peer_rates(script: str | Path, prefix: str = "") -> dict[str, float]:
-    figures = run_peer(script, *(prefix + name for name in NAMES)).split()[-len(NAMES) :]
-    return {name: float(figure.partition("=")[2]) for name, figure in zip(NAMES, figures)}
-
-
-def first_command() -> float:
-    """CPU seconds to start Python, compile everything and train for one generation."""
-    with tempfile.TemporaryDirectory() as folder:
-        code = f"import evosoma; evosoma.train('{NAMES[0]}', generations=1, workers=1, settings={UNJUDGED})"
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        environment = os.environ | {"EVOSOMA_CACHE": folder}
-        subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, cwd=folder, env=environment)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def main() -> None:
+def main(mjx: bool = False) -> str:
     print(hardware())
-    print(f"one generation with nothing compiled yet: {first_command():.1f} CPU-seconds", flush=True)
-    peers = {
-        "mj_step": peer_rates("mujoco_peers.py", "raw-"),
-        "MJX": peer_rates(Path(__file__).resolve().with_name("mujoco_mjx.py")),
-    }
+    peers = {"mj_step": dict(zip(NAMES, peer_figures("mujoco_envs.py", *(f"raw-{name}" for name in NAMES))))}
+    peers |= {"MJX": dict(zip(NAMES, peer_figures("mujoco_mjx.py", *NAMES)))} if mjx else {}
+    leads = []
     for name in NAMES:
         print(f"{name}:", ", ".join(f"{peer} {rates[name]:,.0f}" for peer, rates in peers.items()))
         stages = {
@@ -54,7 +31,9 @@ def main() -> None:
             rate = np.median([training_rate(name, SECONDS, workers=1, **options) for _ in range(ROUNDS)])
             ratios = ", ".join(f"{rate / rates[name]:.1f}x {peer}" for peer, rates in peers.items())
             print(f"  {stage}: {rate:,.0f}, {ratios}", flush=True)
+            leads.append(rate / peers["mj_step"][name])
+    return f"{min(leads):.0f} to {max(leads):.0f} times MuJoCo's `mj_step`"
 
 
 if __name__ == "__main__":
-    main()
+    main("--mjx" in sys.argv)

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from peers import PEERS, hardware, run_peer
+from harness import hardware, run_peer
 
 import evosoma
 
@@ -23,7 +23,7 @@ def main(generations: int = 4000) -> None:
         ours = time.process_time() - began
         print(f"evosoma: {ours:.0f} s, and a score of {evosoma.evaluate(run).mean:.1f}", flush=True)
     for optimiser in ("modcma", "pycma"):
-        figures = run_peer(Path(__file__).with_name("paper_run_jax.py"), PEERS, optimiser, generations).split()
+        figures = run_peer("paper_run_jax.py", optimiser, generations).split()
         seconds, score = map(float, figures[-2:])
         print(f"JAX with {optimiser}: {seconds:.0f} s ({seconds / ours:.1f}x), and a score of {score:.1f}", flush=True)
 

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from peers import hardware
+from harness import hardware
 from rates import training_rate
 
 import evosoma

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from commands import timed
-from peers import hardware
+from harness import hardware
 
 import evosoma
 
@@ -30,6 +30,7 @@ def main() -> None:
         caches = {key: scratch / key for key in ("EVOSOMA_CACHE", "MPLCONFIGDIR", "PYTHONPYCACHEPREFIX")}
         for when in ("with no kernels or bytecode cached", "again"):
             print(f"watch, {when}:", timed("watch", "pretrained:swingup", "--out", scratch / "video.mp4", **caches))
+        print("watch a whole life in the zoo:", timed("watch", "pretrained:zoo", "--out", scratch / "zoo.mp4"))
         study = Path(sys.argv[1]) if sys.argv[1:] else twelve_runs(scratch / "runs")
         logs = [len(log.read_bytes().splitlines()) - 1 for log in study.glob("*/log.csv")]
         print(

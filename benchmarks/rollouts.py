@@ -4,8 +4,8 @@ import statistics
 import time
 
 import numpy as np
+from harness import hardware, run_peer
 from loky import ProcessPoolExecutor
-from peers import hardware, run_peer
 
 from evosoma.rollout.rollout import Batch, Rollout
 from evosoma.rollout.workers import Workers
@@ -37,7 +37,7 @@ def rate(experiment: Experiment, workers: int, repeats: int = 41) -> float:
     return statistics.median(rates)
 
 
-def main() -> None:
+def main() -> str:
     print(hardware())
     default, exact, rounds = swingup(), swingup(rounded=False), []
     for _ in range(ROUNDS):
@@ -49,6 +49,7 @@ def main() -> None:
     print(f"JAX: {jax:.2f}M steps/s")
     print(f"evosoma: {one:.2f}M ({one / jax:.2f}x); with unrounded weights {floats:.2f}M ({floats / jax:.2f}x)")
     print(f"two workers: {two:.2f}M ({two / one:.2f}x one); two separate processes: {apart / one:.2f}x")
+    return f"{one / jax:.1f} times hand-tuned JAX"
 
 
 if __name__ == "__main__":

@@ -4,11 +4,11 @@ import sys
 import time
 
 import numpy as np
-from peers import hardware, peak_memory, run_peer
+from harness import hardware, peak_memory, run_peer
 
 from evosoma.search import CMAES
 
-PEER = "modcma-maes"  # the fastest of cma_peers.py at both sizes
+PEER = "modcma-maes"  # the fastest of cma_libraries.py at both sizes
 
 
 def milliseconds(genes: int) -> float:
@@ -29,7 +29,9 @@ def milliseconds(genes: int) -> float:
 def main() -> None:
     print(hardware())
     for genes in map(int, sys.argv[1:] or (1188, 5058)):
-        theirs = float(run_peer("cma_peers.py", PEER, genes, 2, 20 if genes < 2000 else 5).splitlines()[-1].split()[0])
+        theirs = float(
+            run_peer("cma_libraries.py", PEER, genes, 2, 20 if genes < 2000 else 5).splitlines()[-1].split()[0]
+        )
         ours, memory = milliseconds(genes), peak_memory() / 1e6
         print(f"{genes:,} genes: {PEER} {theirs:.0f} ms; evosoma {ours:.1f} ms ({theirs / ours:.1f}x), {memory:.0f} MB")
 

@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from peers import hardware, run_peer
+from harness import hardware, peer_figures
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
@@ -64,7 +64,7 @@ def main(folder: str, *names: str) -> None:
     for name in names or NAMES:
         seconds = measure(name, Path(folder))
         if name in EVOSAX:
-            peer = float(run_peer("classic_evosax.py", name).rpartition("=")[2])
+            (peer,) = peer_figures("classic_evosax.py", name)
             print(f"  evosax: {peer:.1f} CPU-s with compilation, without imports; ours is {seconds / peer:.0%} of it")
 
 

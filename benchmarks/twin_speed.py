@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from peers import hardware, run_peer
+from harness import hardware, peer_figures
 
 import evosoma
 
@@ -37,8 +37,8 @@ def rate(name: str, settings: dict, parent: object) -> tuple[float, float]:
     return statistics.median_low(rounds)
 
 
-def compare(name: str, peer: str, script: str | Path, settings: dict, champions: list) -> None:
-    theirs = float(run_peer(script, name).rpartition("=")[2])
+def compare(name: str, peer: str, script: str, settings: dict, champions: list) -> None:
+    (theirs,) = peer_figures(script, name)
     figures = [f"{peer} {theirs:,.0f}"]
     for title, parents in (("untrained", [None]), ("trained", champions)):
         ours, steps = statistics.median_low(rate(name, settings, parent) for parent in parents)
@@ -55,7 +55,7 @@ def main(folder: Path) -> None:
     for name in LANDERS:
         if not (runs := sorted(folder.glob(f"{name}-*"))):
             sys.exit(f"{folder} has no run of {name}; run benchmarks/twin_scores.py {folder} {name}")
-        compare(name, "EnvPool", Path(__file__).resolve().with_name("lander_envpool.py"), {}, runs)
+        compare(name, "EnvPool", "lander_envpool.py", {}, runs)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import time
 
 import gymnasium
 import numpy as np
-from peers import hardware, run_peer
+from harness import hardware, peer_figures
 from rates import training_rate
 
 ROUNDS = 3
@@ -24,11 +24,11 @@ def vector_environment(steps: int = 5000) -> float:
 
 
 def rates() -> dict[str, float]:
-    peers = run_peer("box2d_peers.py", "gym-walker", "envpool-walker").split()[-2:]
+    peers = peer_figures("box2d_envs.py", "gym-walker", "envpool-walker")
     unjudged = {"judging.share": 0, "validation.episodes": 1}
     late = {"warmup": [], "training.horizon": [], "search.sigma": 0.03, "search.rate": 0.002}
     return {
-        **{name: float(peer.partition("=")[2]) for name, peer in zip(("Gymnasium", "EnvPool"), peers)},
+        **dict(zip(("Gymnasium", "EnvPool"), peers)),
         "vector environment": vector_environment(),
         "start of a run": training_rate("walker", generations=31, workers=1, settings=unjudged),
         "end of a run": training_rate(
@@ -37,13 +37,14 @@ def rates() -> dict[str, float]:
     }
 
 
-def main() -> None:
+def main() -> str:
     print(hardware())
     rounds = [rates() for _ in range(ROUNDS)]
     medians = {name: np.median([each[name] for each in rounds]) for name in rounds[0]}
     for name, rate in medians.items():
         ratios = ", ".join(f"{rate / medians[peer]:.1f}x {peer}" for peer in ("EnvPool", "Gymnasium"))
         print(f"{name}: {rate:,.0f} steps a CPU-second, {ratios}")
+    return f"{min(medians[f'{when} of a run'] for when in ('start', 'end')) / medians['EnvPool']:.0f} times EnvPool"
 
 
 if __name__ == "__main__":

@@ -3,12 +3,11 @@
 The brains are random, and live in the zoo with too many life points to die. One event is one spike at one synapse.
 """
 
-import argparse
 import re
 import time
 
 import numpy as np
-from peers import hardware, run_peer
+from harness import hardware, run_peer
 
 from evosoma.brains.spiking.config import Spiking
 from evosoma.rollout.rollout import Batch, Outcome, Rollout
@@ -38,10 +37,7 @@ def timed(assemblies: int, lives: int, moves: int, plasticity: str = "stdp") -> 
     return min(seconds), outcome
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--no-peer", action="store_true", help="leave out Brian2, which takes minutes to build")
-    arguments = parser.parse_args()
+def main() -> str:
     print(hardware())
     speeds = {}
     for assemblies, lives in ((1000, 1), (300, 2), (30, 30), (10, 100), (FULL_SIZE, 10)):
@@ -56,10 +52,10 @@ def main() -> None:
     print(f"gated: {outcome['rate_hz'].mean():4.1f} Hz, {rate:6,.0f} M events/s ({rate / speeds[FULL_SIZE]:.0%})")
     birth, _ = timed(FULL_SIZE, lives, moves=1)
     print(f"a full-size birth and first move: {1e3 * birth / lives:.2f} ms, {birth / seconds:.1%} of a life")
-    if not arguments.no_peer:
-        report = run_peer("stdp_brian2.py")
-        peer = float(re.findall(r"([\d.]+) M synaptic", report)[-1])
-        print(f"Brian2: {report.splitlines()[-1]}\nratio at full size: {speeds[FULL_SIZE] / peer:.1f}")
+    report = run_peer("stdp_brian2.py")
+    ratio = speeds[FULL_SIZE] / float(re.findall(r"([\d.]+) M synaptic", report)[-1])
+    print(f"Brian2: {report.splitlines()[-1]}\nratio at full size: {ratio:.1f}")
+    return f"{ratio:.0f} times Brian2, with the paper's STDP"
 
 
 if __name__ == "__main__":

@@ -238,3 +238,14 @@ def test_a_report_leaves_a_page_of_the_users_alone():
 def test_a_search_from_a_good_parent_stays_as_good():
     run = evosoma.train("swingup", init_from="pretrained:swingup", generations=50, **QUIET)
     assert run.log["validation"][-1] > run.log["validation"][0] - 12  # Each episode that fails costs about 3.6.
+
+
+def test_an_unvalidated_first_generation_is_the_champion_until_a_validation(workplace):
+    def stop(row):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        evosoma.train("swingup", settings=TINY | {"validation.first": False}, out="run", callback=stop)
+    assert evosoma.load("run").score.mean is None
+    late, usual = evosoma.resume("run", generations=3), evosoma.train("swingup", settings=TINY, generations=3)
+    assert np.isnan(late.log["validation"][0]) and late.score == usual.log["validation"][2]

@@ -120,7 +120,7 @@ class Driver:
                 self._store(trainer)
                 if ended_by != "pause":
                     self._keep(trainer, trainer.final_best())
-                assert self.champion, "the first generation is validated"
+                assert self.champion, "the first generation gives one"
                 evaluation = self._evaluation(trainer, self.champion) if scored else None
         except KeyboardInterrupt:
             raise KeyboardInterrupt(f"stopped and saved at generation {tally.generations}; {resume}") from None

@@ -75,7 +75,8 @@ class Training(Settings):
 
 
 class Validation(Settings):
-    every: int = Field(50, ge=1, description="Generations between validations. The first and the last have one too.")
+    every: int = Field(50, ge=1, description="Generations between validations. The last has one too.")
+    first: bool = Field(True, description="Validate the first generation. If not, it is the champion without a score.")
     episodes: int = Field(
         64, ge=0, le=MAX_EPISODES, description="Episodes in one, always the same; 0 for more of short ones."
     )

@@ -73,12 +73,16 @@ class Selection:
             if not (highest < (best.challenger_score if self.judge else best.score)).all():
                 returns = np.hstack([returns, self._returns(self.rollout, genomes, rest)[0]])
         means = returns.mean(axis=1)
-        genome, mean = genomes[means.argmax()], float(means.max())
+        mean = float(means.max())
+        return self.offered(best, genomes[means.argmax()], mean, generation), mean
+
+    def offered(self, best: Best, genome: np.ndarray, mean: float, generation: int) -> Best:
+        """With a genome that scores `mean` in the task itself."""
         if not self.judge:
-            return best.challenged(genome, mean, generation), mean
+            return best.challenged(genome, mean, generation)
         if mean >= best.challenger_score:
-            best = best._replace(challenger=genome, challenger_score=mean, challenger_generation=generation)
-        return best, mean
+            return best._replace(challenger=genome, challenger_score=mean, challenger_generation=generation)
+        return best
 
     def judged(self, best: Best, steps: int, now: bool) -> tuple[Best, float | None]:
         """The judge plays `now`, or else while it has cost less than its share of `steps` training steps."""

@@ -14,7 +14,7 @@ from evosoma.rollout.rollout import Batch, Outcome, Rollout
 from evosoma.runs.agent import Agent
 from evosoma.runs.experiment import Experiment
 from evosoma.runs.replay import Replay
-from evosoma.runs.selection import NONE, Best, Play, Selection
+from evosoma.runs.selection import Best, Play, Selection
 from evosoma.runs.transform import GenomeTransform
 
 
@@ -110,12 +110,16 @@ class Trainer:
         row = self.tally.unlogged = Row(self.tally.unlogged) if self.tally.unlogged else self._train()
         if self._validates(row["generation"]):
             self.best, row["validation"], row["judged"] = self._selected(last=False)
-        row["champion"] = None if self.best.generation == NONE else self.best.score
+        elif row["generation"] == 1 and self.selection.champion(self.best) is None:
+            self.best = self.selection.offered(
+                self.best, self.transform.genomes(self.search.finalists())[0], -np.inf, 1
+            )
+        row["champion"] = self.best.score if self.best.score > -np.inf else None
         self.tally.unlogged = None
         return row
 
     def _validates(self, generation: Any) -> bool:
-        return generation == 1 or generation % self.outline.validation.every == 0
+        return (generation == 1 and self.outline.validation.first) or generation % self.outline.validation.every == 0
 
     def _episodes(self) -> int:
         """Of each candidate."""

@@ -19,6 +19,7 @@ from evosoma.errors import InputError
 from evosoma.loop.task_batch import TaskBatch
 from evosoma.simd import allocate
 from evosoma.tasks.compiled import Compiled, CompiledBatch, Kernels
+from evosoma.tasks.seeding import generators
 
 __all__ = ["CompiledTask", "Kernels", "LaneTask", "Task", "Tests"]
 
@@ -156,8 +157,8 @@ class CompiledTask(Task):
 
     def draw_starts(self, seeds: np.ndarray) -> np.ndarray:
         starts = allocate(self._start_record, len(seeds))
-        for i, seed in enumerate(seeds.tolist()):
-            self.draw_start(np.random.default_rng(seed), starts[i : i + 1])
+        for i, rng in enumerate(generators(seeds)):
+            self.draw_start(rng, starts[i : i + 1])
         return starts
 
     def opener(self, dtype: np.dtype) -> Callable[[bool], CompiledBatch]:

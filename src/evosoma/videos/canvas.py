@@ -38,53 +38,64 @@ def _font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(file, FINE * size, layout_engine=ImageFont.Layout.BASIC)
 
 
-def _fine(points: ArrayLike) -> list[float]:
-    return (FINE * np.ravel(points)).tolist()
-
-
 class Canvas:
     def __init__(self, width: int, height: int, colour: str = PAPER) -> None:
         self._image = Image.new("RGB", (FINE * width, FINE * height), colour)
+        self._pen, self._corner, self._width = ImageDraw.Draw(self._image), (0, 0), width
 
-    @property
-    def _pen(self) -> ImageDraw.ImageDraw:
-        return ImageDraw.Draw(self._image)
+    def _fine(self, points: ArrayLike) -> list[float]:
+        return (FINE * (np.reshape(points, (-1, 2)) - self._corner)).ravel().tolist()
 
-    def copy(self) -> Self:
+    def part(self, box: Box) -> Self:
+        """A copy of what lies in the box, on which places stay those of the whole. Frames redraw only such parts."""
         other = copy.copy(self)
-        other._image = self._image.copy()
+        other._image = self._image.crop((FINE * box.left, FINE * box.top, FINE * box.right, FINE * box.bottom))
+        other._pen, other._corner = ImageDraw.Draw(other._image), (box.left, box.top)
         return other
+
+    def onto(self, frame: Image.Image) -> None:
+        frame.paste(self.picture(), self._corner)
 
     def picture(self) -> Image.Image:
         return self._image.reduce(FINE)
 
-    def paste(self, picture: Image.Image, box: Box) -> None:
-        """Stretched over the box, with sharp pixels."""
-        stretched = picture.resize((FINE * box.width, FINE * box.height), Image.Resampling.NEAREST)
-        self._image.paste(stretched, (FINE * box.left, FINE * box.top))
+    def pixels(self) -> np.ndarray:
+        """As drawn, FINE times as large, with a pixel's red, green and blue in one uint32."""
+        return np.frombuffer(self._image.tobytes("raw", "RGBX"), np.uint32).reshape(self._image.size[::-1])
+
+    def paste(self, pixels: np.ndarray, left: int, top: int) -> None:
+        """Those that `pixels` gave."""
+        x, y = map(int, self._fine([left, top]))
+        self._image.paste(Image.frombytes("RGB", pixels.shape[::-1], pixels.data, "raw", "RGBX"), (x, y))
 
     def text(
         self, x: float, y: float, text: str, colour: str = GREY, size: int = 13, align: str = "l", bold: bool = False
     ) -> None:
         """One line, centred on y. `align` is l, m or r."""
-        self._pen.text((FINE * x, FINE * y), " ".join(text.split()), colour, _font(size, bold), anchor=f"{align}m")
+        left, top = self._fine([x, y])
+        self._pen.text((left, top), " ".join(text.split()), colour, _font(size, bold), anchor=f"{align}m")
 
     def line(self, points: ArrayLike, colour: str, width: float = 1) -> None:
-        self._pen.line(_fine(points), colour, round(FINE * width))
+        self._pen.line(self._fine(points), colour, round(FINE * width))
 
     def polygon(self, points: ArrayLike, colour: str) -> None:
-        self._pen.polygon(_fine(points), colour)
+        self._pen.polygon(self._fine(points), colour)
 
     def disc(self, x: float, y: float, radius: float, colour: str) -> None:
-        self._pen.ellipse(_fine([x - radius, y - radius, x + radius, y + radius]), colour)
+        self._pen.ellipse(self._fine([x - radius, y - radius, x + radius, y + radius]), colour)
 
     def box(self, box: Sequence[float], fill: str | None, outline: str | None = None, radius: float = 0) -> None:
         left, top, width, height = box
-        self._pen.rounded_rectangle(_fine([left, top, left + width, top + height]), FINE * radius, fill, outline, FINE)
+        self._pen.rounded_rectangle(
+            self._fine([left, top, left + width, top + height]), FINE * radius, fill, outline, FINE
+        )
 
     def heading(self, title: str) -> None:
         self.text(MARGIN, HEADER / 2 - 4, title[:56], INK, 17, bold=True)
-        self.line([MARGIN, HEADER - 12, self._image.width / FINE - MARGIN, HEADER - 12], RULE)
+        self.line([MARGIN, HEADER - 12, self._width - MARGIN, HEADER - 12], RULE)
 
-    def status(self, text: str) -> None:
-        self.text(self._image.width / FINE - MARGIN, HEADER / 2 - 4, text, INK, 15, "r")
+    def status(self, text: str, frame: Image.Image) -> None:
+        """Write into the header of a frame that was made from this canvas."""
+        part = self.part(Box(self._width // 2, 0, self._width // 2, HEADER - 16))
+        part.text(self._width - MARGIN, HEADER / 2 - 4, text, INK, 15, "r")
+        part.onto(frame)

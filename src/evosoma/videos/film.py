@@ -33,6 +33,7 @@ class Film:
         self._backdrop = Canvas(room.right + MARGIN, (panel.box.bottom + MARGIN) // 2 * 2)
         self._backdrop.heading(f"{task.name} · {agent.config.name} brain")
         panel.label(self._backdrop)
+        self._still = self._backdrop.picture()
 
     def frames(self) -> Iterator[Image.Image]:
         with self._rollout.watched(*self._episode, tested=False, task_batch=self._scene.batch) as loop:
@@ -47,10 +48,9 @@ class Film:
             yield from itertools.repeat(self._frame(loop), math.ceil(self.rate / 2))
 
     def _frame(self, loop: Loop) -> Image.Image:
-        slot, canvas = loop.slots[0], self._backdrop.copy()
+        slot, frame = loop.slots[0], self._still.copy()
         self.steps, self.score = int(slot["age"]), float(slot["earned"]) / self._rollout.task.reward_unit()
-        canvas.status(f"step {self.steps:,} · score {self.score:,.1f}")
-        frame = canvas.picture()
+        self._backdrop.status(f"step {self.steps:,} · score {self.score:,.1f}", frame)
         frame.paste(self._scene.picture(), (MARGIN, HEADER))
         self._panel.paint(frame)
         return frame

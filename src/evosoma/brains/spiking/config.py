@@ -45,7 +45,7 @@ class Spiking(Config):
     core_projections: int = Field(
         0, ge=0, le=MAX_PROJECTIONS, description="Leading genes that wire only a small core, for a brain that grows."
     )
-    reflexes: bool = Field(False, description="Let a gene join a sensor straight to a motor; if not, it is ignored.")
+    reflexes: bool = Field(False, description="Let an evolved or random wiring join sensors straight to motors.")
     delays: Literal["fresh", "fixed"] = Field(
         "fresh", description="Draw delays and thresholds anew for each life, or once for the whole evolution."
     )

@@ -103,6 +103,8 @@ class SpikingModel(Model):
             ends = sensors, config.assemblies, motors
             rng = np.random.default_rng(self.frozen["key"])
             pairs = wiring.complete(*ends) if config.wiring == "complete" else wiring.random(rng, *ends, twins)
+            if config.wiring == "random" and config.reflexes:
+                pairs = np.r_[pairs, wiring.all_to_all(sensors, motors)]
             self._fixed, self._twins = allocate(PROJECTION, len(pairs)), (wiring.mirrored(pairs, twins), twins[1])
             self._fixed["source"], self._fixed["target"] = pairs.T
             self.projections, self.most_rows = len(pairs), int(self.source_sizes[pairs[:, 0]].sum())
@@ -185,6 +187,11 @@ class SpikingModel(Model):
         if self._twins:
             weights = self._projection_genes[:, 0]
             scale[weights] = WEIGHT_SCALE
+            if self.config.wiring == "random":  # Together, the many assemblies move a motor no more than a few would.
+                to_motor = (self._fixed["source"] >= len(self.sensors)) & (
+                    self._fixed["target"] >= self.config.assemblies
+                )
+                scale[self._projection_genes[to_motor]] *= min(1.0, np.sqrt(wiring.PERIPHERAL / self.config.assemblies))
             origin = (
                 JITTER
                 * scale

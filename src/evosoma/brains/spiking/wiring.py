@@ -6,10 +6,13 @@ DEGREE = 6  # projections into and out of each assembly of a random wiring
 PERIPHERAL = 2  # of those, the ones from sensors, and the ones to motors
 
 
+def all_to_all(sources: int, targets: np.ndarray) -> np.ndarray:
+    return np.stack(np.meshgrid(np.arange(sources), targets, indexing="ij"), -1).reshape(-1, 2)
+
+
 def complete(sensors: int, internal: int, motors: np.ndarray) -> np.ndarray:
     """(source, target) pairs from every source to every assembly and to each of the `motors`."""
-    targets = np.r_[:internal, motors]
-    return np.stack(np.meshgrid(np.arange(sensors + internal), targets, indexing="ij"), -1).reshape(-1, 2)
+    return all_to_all(sensors + internal, np.r_[:internal, motors])
 
 
 def random(

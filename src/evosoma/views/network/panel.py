@@ -54,7 +54,8 @@ class NeuronPanel:
             count = f"{size:,}" if shown == size else f"the first {shown:,} of {size:,}"
             canvas.text(grid.left, grid.top - LABEL / 2, f"{name} ({count})")
         bar = Box(self.box.left, self.box.bottom - 28, self.box.width, 8)
-        canvas.paste(_coloured(np.linspace(-1, 1, LEVELS)[None]), bar)
+        for x, (red, green, blue) in enumerate(_COLOURS[np.linspace(0, LEVELS - 1, bar.width).astype(int)], bar.left):
+            canvas.box((x, bar.top, 1, bar.height), f"#{red:02x}{green:02x}{blue:02x}")
         for share, text, align in ((0, "−1", "l"), (0.5, "a neuron's output", "m"), (1, "+1", "r")):
             canvas.text(bar.left + share * bar.width, bar.bottom + 13, text, align=align)
 

@@ -26,8 +26,13 @@ FRAME = 980, 560  # pixels
 MAP, POINTS, SPIKES = Box(MARGIN, HEADER, 600, 330), Box(70, 446, 550, 74), Box(730, HEADER + 20, 230, 440)
 TRIALS = 4  # shown of each animal
 SHOWN = ("prey_anywhere", "predator")
+RIM = 6  # pixels by which a drawing may pass its box
 TRAIL = 30  # moves
 SLOWDOWN, PAUSE = 4, 30  # frames for a move in the arena, and after each part
+
+
+def _with_rim(box: Box) -> Box:
+    return Box(box.left - RIM, box.top - RIM, box.width + 2 * RIM, box.height + 2 * RIM)
 
 
 def film(agent: Agent, task: Task, seed: int, limit: int | None) -> Any:
@@ -79,8 +84,8 @@ class ZooFilm:
         draw_legend(canvas, MARGIN, MAP.bottom + 18)
         return canvas
 
-    def _finished(self, canvas: Canvas, episode: Episode, move: int) -> Image.Image:
-        frame = canvas.picture()
+    def _finished(self, frame: Image.Image, maps: Canvas, episode: Episode, move: int) -> Image.Image:
+        maps.onto(frame)
         self._raster.paint(frame, episode.inputs, episode.spikes, min(move, len(episode.scenes) - 1) * self._move_ms)
         return frame
 
@@ -94,12 +99,14 @@ class ZooFilm:
             backdrop.text(POINTS.left + share * POINTS.width, POINTS.bottom + 13, text, size=12, align=align)
         x = np.linspace(POINTS.left, POINTS.right, len(self._points))
         curve = np.c_[x, POINTS.bottom - POINTS.height * self._points / most]
+        still, plot = backdrop.picture(), backdrop.part(_with_rim(POINTS))
         for move, points in enumerate(self._points):
-            backdrop.line(curve[max(move - 1, 0) : move + 1], BLUE, 2)
-            canvas = backdrop.copy()
-            canvas.status(f"move {move:,} · {points:,} life points")
+            frame, canvas = still.copy(), backdrop.part(_with_rim(MAP))
+            plot.line(curve[max(move - 1, 0) : move + 1], BLUE, 2)
+            plot.onto(frame)
+            backdrop.status(f"move {move:,} · {points:,} life points", frame)
             draw_map(canvas, self._scenes[max(move - TRAIL, 0) : move + 1], MAP)
-            yield self._finished(canvas, self._recording.life, move)
+            yield self._finished(frame, canvas, self._recording.life, move)
 
     def _arena(self, when: str) -> Iterator[Image.Image]:
         trials = {name: getattr(self._recording, when)[name] for name in SHOWN}
@@ -107,9 +114,10 @@ class ZooFilm:
         self._scoreboard(backdrop, ("before", "after")[: 1 + (when == "after")])
         for row, task in enumerate(("A prey anywhere near: eat it", "A predator ahead: leave the field")):
             backdrop.text(MAP.left, MAP.top + 165 * row + 8, task, INK, 14)
+        still = backdrop.picture()
         for move in range(max(len(trial.scenes) for each in trials.values() for trial in each[:TRIALS])):
-            canvas = backdrop.copy()
-            canvas.status(f"move {move:,}")
+            frame, canvas = still.copy(), backdrop.part(_with_rim(MAP))
+            backdrop.status(f"move {move:,}", frame)
             for row, each in enumerate(trials.values()):
                 for column, trial in enumerate(each[:TRIALS]):
                     room = Box(MAP.left + 152 * column, MAP.top + 165 * row + 24, 144, 112)
@@ -118,7 +126,7 @@ class ZooFilm:
                     if move >= len(trial.scenes) - 1:
                         verdict, colour = ("✓ passed", BLUE) if trial.passed else ("✗ failed", VERMILION)
                         canvas.text(box.left + box.width / 2, box.bottom + 12, verdict, colour, align="m", bold=True)
-            yield from itertools.repeat(self._finished(canvas, trials[SHOWN[0]][0], move), SLOWDOWN)
+            yield from itertools.repeat(self._finished(frame, canvas, trials[SHOWN[0]][0], move), SLOWDOWN)
 
     def _scoreboard(self, canvas: Canvas, tests: tuple[str, ...]) -> None:
         canvas.text(MAP.left, POINTS.top + 6, "Passed", INK, 15, bold=True)

@@ -8,20 +8,13 @@ Only the physics is timed, in float32 and without compilation, at the best of se
 from a state of Gymnasium's episodes under random actions. The solver is cut to four iterations, which favours MJX.
 """
 
-import os
 import sys
 import time
 
-os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", JAX_PLATFORMS="cpu", MUJOCO_GL="disable")
-
-# ruff: disable[E402]
 import gymnasium
 import jax
 import numpy as np
 from mujoco import mjx
-
-# ruff: enable[E402]
 
 BATCHES = (1, 16, 256)
 STEPS = 2048  # in a round

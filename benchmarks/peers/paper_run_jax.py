@@ -1,10 +1,10 @@
 # /// script
 # dependencies = ["cma==4.6.0", "evosoma", "jax==0.10.2", "modcma==1.2.0"]
-# tool.uv.sources.evosoma = { path = ".." }
+# tool.uv.sources.evosoma = { path = "../.." }
 # ///
 """The peers' side of paper_run.py: the paper's swing-up recipe on their JAX rollouts, with modcma or pycma.
 
-Its arguments are the peers' folder, the optimiser and the generations. It prints CPU seconds and a fresh score.
+Its arguments are the optimiser and the generations. It prints CPU seconds and a fresh score.
 """
 
 import sys
@@ -12,12 +12,9 @@ import time
 import timeit
 from functools import partial
 
-sys.path.append(sys.argv[1])
-import swingup_jax as peer  # It chooses one core and one thread, so it comes before NumPy and JAX.
-
-# isort: split
 import jax
 import numpy as np
+import swingup_jax as peer
 
 from evosoma.search import GA
 
@@ -89,4 +86,4 @@ def main(optimiser: str, generations: int) -> None:
     print(time.process_time() - began, play(rollout, best[1], test).mean())
 
 
-main(sys.argv[2], int(sys.argv[3]))
+main(sys.argv[1], int(sys.argv[2]))
