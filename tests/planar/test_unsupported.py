@@ -114,4 +114,4 @@ def test_another_version_of_mujoco_is_refused(monkeypatch):
 
 def test_without_mujoco_the_reason_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "mujoco", None)
-    assert "evosoma[mujoco]" in Hopper.unsupported("Hopper-v5", {})
+    assert ".[mujoco]" in Hopper.unsupported("Hopper-v5", {})

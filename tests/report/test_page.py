@@ -2,6 +2,7 @@ import csv
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,6 +14,7 @@ import evosoma
 from evosoma.common.figures import rounded
 from evosoma.reports import curves, results
 from evosoma.reports.groups import by_task
+from evosoma.reports.published import published
 from evosoma.reports.sources import read
 from evosoma.views.spiking import wiring
 from evosoma.views.zoo import charts as zoo
@@ -96,6 +98,12 @@ def test_other_settings_get_their_own_label_and_another_task_no_published_score(
         ("recurrent, hide_velocities=false", "916 ± 79"),
         ("recurrent, hide_velocities=true", "–"),
     ]
+
+
+def test_settings_that_only_training_reads_keep_the_published_score():
+    task = {"name": "walker", "training_effort": 5.0, "training_iterations": 0.5}
+    group = SimpleNamespace(task="walker", brain="same", runs=[SimpleNamespace(outline=SimpleNamespace(task=task))])
+    assert published(group) == (318, 46)
 
 
 def test_a_study_is_reported_while_it_is_going(tmp_path):

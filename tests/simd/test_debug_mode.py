@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import ENVIRONMENT, ROOT, flags, launch
+from support import ENVIRONMENT, ROOT, flags, launch, posix_only
 
 import evosoma
 
@@ -18,6 +18,7 @@ SHORT = {
 }
 
 
+@posix_only
 def test_the_first_index_beyond_the_bounds_ends_the_process_and_the_last_within_does_not():
     ways = json.loads(subprocess.check_output([sys.executable, ROOT / "tests/simd/overruns.py"], env=DEBUG))
     for way, (within, (message, status)) in ways.items():

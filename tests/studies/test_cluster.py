@@ -17,7 +17,7 @@ import distributed
 import psutil
 import pytest
 import tomli_w
-from support import ENVIRONMENT, ROOT, TINY, genome, launch, log, refusal, results, wait_until
+from support import ENVIRONMENT, ROOT, TINY, genome, launch, log, posix_only, refusal, results, wait_until
 
 import evosoma
 from evosoma.common.plugins import import_modules
@@ -238,19 +238,24 @@ def test_every_open_port_demands_a_certificate_or_serves_nothing(secure):
     assert sorted(answers) == [0, 0, 0, 404, 404]  # the scheduler, the nanny, the worker, and two HTTP ports
 
 
-def test_a_missing_foreign_or_exposed_cluster_file_is_refused(secure, workplace, monkeypatch):
-    monkeypatch.setattr(credentials, "FILE_SECONDS", 0)
-    assert "there is no cluster file absent.json" in refusal("worker", "absent.json")
+@posix_only
+def test_an_exposed_cluster_file_is_refused(secure, workplace):
     assert secure[0].stat().st_mode & 0o777 == 0o600
     shutil.copy(secure[0], "open.json")
     (workplace / "open.json").chmod(0o644)
     assert "chmod 600 open.json" in refusal("train", "swingup", "--cluster", "open.json")
+
+
+def test_a_missing_or_foreign_cluster_file_is_refused(workplace, monkeypatch):
+    monkeypatch.setattr(credentials, "FILE_SECONDS", 0)
+    assert "there is no cluster file absent.json" in refusal("worker", "absent.json")
     (workplace / "notes.json").write_text("{}")
     with launch("scheduler", "notes.json", "--host", "127.0.0.1") as process:
         assert "notes.json is not a cluster file" in process.communicate()[1]
     assert (process.returncode, (workplace / "notes.json").read_text()) == (2, "{}")
 
 
+@posix_only
 def test_sigterm_to_the_scheduler_deletes_its_file_and_ends_the_workers(workplace):
     with (
         started("scheduler", "c.json", "--host", "127.0.0.1") as head,

@@ -18,7 +18,7 @@ def export(agent: str | os.PathLike[str] | Agent, out: str | os.PathLike[str], a
     """Write one step of an agent as an ONNX model, as `evosoma export` does, and give the file's path."""
     agent = load(agent, accept_edits)
     if importlib.util.find_spec("onnx") is None:
-        raise InputError("exporting needs the package onnx; in evosoma's folder, run: pip install '.[onnx]'")
+        raise InputError('exporting needs the package onnx; in evosoma\'s folder, run: pip install ".[onnx]"')
     from onnx.helper import set_model_props
 
     from evosoma.exports.step import Step

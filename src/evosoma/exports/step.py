@@ -139,10 +139,8 @@ class Step:
             context["activity"] = self._last(op.target, op.size).then("ReduceMean", axes=[1])
         names = [f"{op.target.replace('output', 'state')}_{index}" for index in range(rule.states)]
         try:
-            genes, states = (
-                self._genes(self.genome[op.genes] * op.factors),
-                [self._last(name, op.size) for name in names],
-            )
+            genes = self._genes(self.genome[op.genes] * op.factors)
+            states = [self._last(name, op.size) for name in names]
             output, following = rule(genes, drive, states, **context)
         except (TypeError, AttributeError) as error:
             raise InputError(

@@ -16,6 +16,7 @@ FINISHED, STARTED, ACTED, STEPPED, ACTED_NAN = 0, 1, 2, 4, 8
 FREE, DUE, PLAYING = range(3)
 """A slot has no episode, waits to start its next phase, or is in one."""
 MAIN = -1  # the `test` of the phase that gives an episode's return
+WHEN = ("before", "after")  # the main phase: the names of the two values of `after`
 RETURN, STEPS, FIRST_TEST = range(3)  # columns of the results
 
 PHASE = record(test=INT, trial=INT, after=INT, steps=INT, frozen=INT, column=INT)
@@ -92,13 +93,11 @@ def _start(loop: Pointer, task: Pointer, policy: Pointer) -> bool:
 @inline
 def _act(loop: Pointer, task: Pointer, policy: Pointer) -> None:
     # Local copies: after each store or call, LLVM would have to read a record's fields again.
-    observe, state, width, observation_at, action_at = (
-        task.observe,
-        task.state,
-        task.width,
-        policy.observation,
-        policy.action,
-    )
+    observe = task.observe
+    state = task.state
+    width = task.width
+    observation_at = policy.observation
+    action_at = policy.action
     slots, active, count = view(loop.slots, SLOT), view(policy.active, ADDRESS), 0
     for index in range(loop.used):
         slot = slots[index]

@@ -29,11 +29,9 @@ class TaskBatch:
     def __init__(self, width: int, actions: int) -> None:
         self.width, self.record = width, allocate(TASK_BATCH)
         self.exchange = allocate(FLOAT, (ACTION + actions) * width).reshape(-1, width)
-        self.record["exchange"], self.record["width"], self.record["actions"] = (
-            self.exchange.ctypes.data,
-            width,
-            actions,
-        )
+        self.record["exchange"] = self.exchange.ctypes.data
+        self.record["width"] = width
+        self.record["actions"] = actions
 
     def __enter__(self) -> Self:
         """It is played inside a `with` block."""

@@ -28,7 +28,7 @@ def published(group: Group) -> Published | None:
         ours, theirs = (task_from(table) for table in (group.runs[0].outline.task, {"name": group.task}))
     except InputError:
         return None
-    training_only = {"patience", "charge_rest", "training_fall_reward"}
+    training_only = {"patience", "charge_rest", *(key for key, _ in ours if key.startswith("training_"))}
     if ours.model_dump(exclude=training_only) != theirs.model_dump(exclude=training_only):
         return None
     return Published(*_SCORES[group.task][_BRAINS.index(group.brain)])

@@ -11,8 +11,8 @@ from evosoma.brains.spiking.model import Projection, SpikingModel
 from evosoma.common.arrays import Arrays
 from evosoma.common.settings import MAX_SEED
 from evosoma.errors import InputError
-from evosoma.loop.episodes import ACTED, MAIN, STARTED, STEPPED
-from evosoma.rollout.rollout import WHEN, Rollout
+from evosoma.loop.episodes import ACTED, MAIN, STARTED, STEPPED, WHEN
+from evosoma.rollout.rollout import Rollout
 from evosoma.tasks.zoo import Zoo
 from evosoma.tasks.zoo.snapshot import Snapshot, snapshot
 from evosoma.tasks.zoo.state import PASSED

@@ -13,7 +13,7 @@ from evosoma.brains.model import Config, Model
 from evosoma.common.arrays import Arrays, known_mean
 from evosoma.errors import InputError, suggestion
 from evosoma.loop.driver import Loop
-from evosoma.loop.episodes import FIRST_TEST, MAIN, PHASE, RETURN, STEPS
+from evosoma.loop.episodes import DOUBLE, FIRST_TEST, MAIN, PHASE, RETURN, STEPS, WHEN
 from evosoma.loop.policy_batch import PolicyBatch
 from evosoma.loop.task_batch import TaskBatch
 from evosoma.simd import allocate
@@ -23,7 +23,6 @@ Outcome = Arrays
 """A row for each episode under each key: "returns", "steps", the task's tests and metrics, and the brain's metrics."""
 
 MOST_AT_ONCE = 64  # episodes a slot, in one call: Ctrl-C waits for the calls that are running
-WHEN = ("before", "after")
 
 
 class Batch(NamedTuple):
@@ -100,18 +99,16 @@ class Rollout:
         task_metrics = FIRST_TEST + len(self._test_names)
         policy_metrics = task_metrics + len(self.task.metrics)
         columns = policy_metrics + max((span.stop for span in self._brain_metrics.values()), default=0)
-        results = allocate(np.dtype(np.float64), len(seeds) * columns).reshape(len(seeds), columns)
+        results = allocate(DOUBLE, len(seeds) * columns).reshape(len(seeds), columns)
         results[~tested, FIRST_TEST:task_metrics] = np.nan
         places = {"task_metrics": task_metrics, "policy_metrics": policy_metrics}
         loop = Loop(task_batch, policy, phases, results, reward_scale=1 / self.task.reward_unit(), **places)
         distinct, where = np.unique(seeds, return_inverse=True)
         loop.assign(self.model.checked(batch.genomes, 2), np.asarray(batch.who), self.task.draw_starts(distinct), where)
         episodes, main = loop.episodes, len(phases) // 2
-        episodes["seed"], episodes["first_phase"], episodes["last_phase"] = (
-            seeds,
-            main - main * tested,
-            main + main * tested,
-        )
+        episodes["seed"] = seeds
+        episodes["first_phase"] = main - main * tested
+        episodes["last_phase"] = main + main * tested
         with task_batch:
             yield loop
 

@@ -23,13 +23,11 @@ from evosoma.runs.experiment import Experiment
 from evosoma.runs.files import FORMAT, about, read_archive, replacing, write_archive, writing
 from evosoma.runs.log import LOG, Log
 
-EXPERIMENT, CHECKPOINT, ABOUT, PARENT, SOURCE = (
-    "experiment.toml",
-    "checkpoint.npz",
-    "about.json",
-    "parent.npz",
-    "source.txt",
-)
+EXPERIMENT = "experiment.toml"
+CHECKPOINT = "checkpoint.npz"
+ABOUT = "about.json"
+PARENT = "parent.npz"
+SOURCE = "source.txt"
 LOCK = ".lock"
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 

@@ -81,10 +81,8 @@ class Problem:
         `seed` chooses the episodes, which all candidates share unless `same_start` is false; `evosoma.evaluate` plays
         none of them. `steps` cuts them short, `training` uses the task's rules for that, and `tests` adds its tests.
         """
-        request, genomes = (
-            validated(Request, {"episodes": episodes, "seed": seed, "steps": steps}),
-            self._genomes(candidates),
-        )
+        request = validated(Request, {"episodes": episodes, "seed": seed, "steps": steps})
+        genomes = self._genomes(candidates)
         if len(genomes) * episodes > MAX_EPISODES:
             raise InputError(f"{len(genomes) * episodes:,} episodes are over the limit of {MAX_EPISODES:,} in one call")
         who = np.arange(len(genomes)).repeat(request.episodes)

@@ -107,10 +107,8 @@ class Selection:
             genome, mean, generation, judge = best.challenger, best.challenger_score, best.challenger_generation, None
         else:
             return None
-        episodes, label = (
-            (self.outline.judging if judge else self.outline.validation).episodes,
-            (judge or self.rollout).task.label,
-        )
+        episodes = (self.outline.judging if judge else self.outline.validation).episodes
+        label = (judge or self.rollout).task.label
         return genome, Score(
             mean=mean if np.isfinite(mean) else None, episodes=episodes, judge=label, generation=generation
         )

@@ -38,10 +38,8 @@ class GA(Search):
 
     def update(self, candidates: np.ndarray, fitness: np.ndarray) -> None:
         size = np.einsum("ij,ij->i", candidates, candidates) / self.genes
-        scores, everyone = (
-            np.concatenate([self.scores, fitness - self.settings.penalty * size]),
-            [*self.elites, *candidates],
-        )
+        scores = np.concatenate([self.scores, fitness - self.settings.penalty * size])
+        everyone = [*self.elites, *candidates]
         best = best_first(scores)[: len(self.elites)]
         self.elites, self.scores = np.array([everyone[index] for index in best]), scores[best]
         self.mean = self.elites[0].copy()

@@ -27,20 +27,16 @@ class LMMAES(Search):
         return super().memory(genes, settings) + 16 * genes * _directions(genes)
 
     def start(self) -> None:
-        n, good, index = (
-            self.genes,
-            raw_weights(self.population)[: self.population // 2],
-            np.arange(_directions(self.genes)),
-        )
+        n = self.genes
+        good = raw_weights(self.population)[: self.population // 2]
+        index = np.arange(_directions(self.genes))
         self.weights, self.mu = (good / good.sum()).astype(np.float32), effective(good)
         self.c_sigma = min(FASTEST, 2 * self.population / n)
         self.c_stretch = min(FASTEST, 1 / n) / 1.5**index
         self.c_path = min(FASTEST, self.population / n) / 4.0**index
-        self.sigma, self.sigma_path, self.paths = (
-            self.settings.sigma,
-            np.zeros(n),
-            np.zeros((len(index), n), np.float32),
-        )
+        self.sigma = self.settings.sigma
+        self.sigma_path = np.zeros(n)
+        self.paths = np.zeros((len(index), n), np.float32)
 
     def sample(self, rng: np.random.Generator) -> np.ndarray:
         """The paper applies d ← (1 − c)·d + c·m·(mᵀd) for each path m in turn.

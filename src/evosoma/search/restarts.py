@@ -42,13 +42,11 @@ class Restarts(OpenES):
 
     def _begin(self, generation: int) -> None:
         super().start()
-        self.mean, self.began, self.started, self.stalled, self.width = (
-            self.origin.copy(),
-            generation,
-            self.started + 1,
-            0,
-            1.0,
-        )
+        self.mean = self.origin.copy()
+        self.began = generation
+        self.started = self.started + 1
+        self.stalled = 0
+        self.width = 1.0
         self.means, self.first, self.best = np.zeros(self.settings.window), np.nan, -np.inf
 
     @property

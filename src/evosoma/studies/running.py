@@ -63,10 +63,8 @@ def study(
         if file is None:
             raise InputError(f'unknown study "{name}"; {suggestion(name, SHIPPED)}, or give a FILE.toml')
         table = read_study(file)
-    path, home = (
-        Path("runs", file.stem if file else "study") if out is None else Path(out).expanduser(),
-        file.parent if file else Path(),
-    )
+    path = Path("runs", file.stem if file else "study") if out is None else Path(out).expanduser()
+    home = file.parent if file else Path()
     with Workers(workers, cluster) as pool:
         with about(name):
             plan = cells(table)

@@ -125,10 +125,8 @@ def _fields(kind: type, place: str) -> tuple[dict[str, Any], dict[str, Any]]:
 def define(kind: Any, name: str, observations: Any, actions: Any, steps: int) -> Definition:
     if not all(inspect.isfunction(getattr(kind, method, None)) for method in METHODS):
         raise InputError(f'task "{name}": its class needs reset(self, rng), observe(self) and step(self, action, rng)')
-    place, actions = (
-        f'task "{name}" {origin(kind.step)}',
-        spaces.Box(-1, 1, (actions,)) if isinstance(actions, int) else actions,
-    )
+    place = f'task "{name}" {origin(kind.step)}'
+    actions = spaces.Box(-1, 1, (actions,)) if isinstance(actions, int) else actions
     if not (
         isinstance(actions, spaces.Discrete)
         or (isinstance(actions, spaces.Box) and len(actions.shape) == 1 and actions.is_bounded())

@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from evosoma.common.flat import Flat
-from evosoma.loop.episodes import FREE, MAIN, PHASE, PLAYING, SLOT, reset_slot, step_slots
+from evosoma.loop.episodes import DOUBLE, FREE, MAIN, PHASE, PLAYING, SLOT, reset_slot, step_slots
 from evosoma.loop.task_batch import ACTION, DONE, LIVE, REWARD, TASK_BATCH
 from evosoma.simd import ADDRESS, FLOAT, INT, Pointer, address_of, allocate, call, inline, kernel, record, view
 from evosoma.tasks.compiled import CompiledBatch
@@ -17,7 +17,7 @@ STEPPER = record(
     **dict.fromkeys(("groups", "phase", "due", "starts", "actions", "observations", "rewards", "ended"), ADDRESS),
     **dict.fromkeys(("group_count", "count", "start_bytes", "observation_bytes"), INT),
 )
-_BYTE, _DOUBLE = np.dtype(np.uint8), np.dtype(np.float64)
+_BYTE = np.dtype(np.uint8)
 
 
 @inline
@@ -54,7 +54,7 @@ def _advance(address: int, first_group: int, acting: bool) -> None:
         for index in range(width):
             slot, env = slots[index], slots[index].episode
             if slot.status == PLAYING:
-                view(stepper.rewards, _DOUBLE)[env] = 0.0 if due[env] else rows[REWARD * width + index]
+                view(stepper.rewards, DOUBLE)[env] = 0.0 if due[env] else rows[REWARD * width + index]
                 ended[env] = not due[env] and rows[DONE * width + index] > 0
                 ended[stepper.count + env], due[env] = slot.age >= slot.limit, 0
                 call(task.observe, task.state, index, np.int64(stepper.observations) + env * stepper.observation_bytes)
@@ -75,7 +75,7 @@ class Stepper:
         self.phase["test"], self.phase["steps"] = MAIN, limit
         self.observations = allocate(dtype, count * self.observed.size).reshape(count, -1)
         self.actions = allocate(FLOAT, count * self.acted.size).reshape(count, -1)
-        self.rewards, self.ended = allocate(_DOUBLE, count), allocate(np.dtype(bool), 2 * count).reshape(2, count)
+        self.rewards, self.ended = allocate(DOUBLE, count), allocate(np.dtype(bool), 2 * count).reshape(2, count)
         self.groups: list[tuple[CompiledBatch, np.ndarray]] = []
         self._record = allocate(STEPPER)
         for name in (*self._STATE, "actions"):

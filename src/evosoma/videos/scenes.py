@@ -42,10 +42,8 @@ class Rendered(Scene):
     batch: GymnasiumBatch
 
     def __init__(self, task: GymnasiumTask, rate: float | None) -> None:
-        self.rate, self.batch = (
-            rate or self.rate,
-            GymnasiumBatch(task, functools.partial(task.make, render_mode="rgb_array")),
-        )
+        self.rate = rate or self.rate
+        self.batch = GymnasiumBatch(task, functools.partial(task.make, render_mode="rgb_array"))
 
     def picture(self) -> Image.Image:
         pixels = np.asarray(self.batch.env.render())

@@ -38,11 +38,9 @@ def _panel(width: int, neuronal: bool) -> Callable[..., None]:
     @inline
     def adapt(link: Pointer, slot: Pointer, first: int) -> None:
         inputs, bound = link.inputs, link.bound
-        source, source_genes, post = (
-            slot + link.source,
-            slot + link.source_genes,
-            load(slot + link.target + first, width),
-        )
+        source = slot + link.source
+        source_genes = slot + link.source_genes
+        post = load(slot + link.target + first, width)
         weights = view(slot + link.own + first * inputs, row)
         genes = view(slot + link.genes + PLASTIC_GENES * first * (1 if neuronal else inputs), row)
         target = take(genes, PLASTIC_GENES)

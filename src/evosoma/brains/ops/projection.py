@@ -31,10 +31,8 @@ class Project(Op):
     def compile(self, plan: Plan) -> None:
         weights, (inputs, outputs) = self.weights, self.weights.shape
         source, unit = plan.place(self.source, inputs), 0
-        own, rows = (
-            self.plastic or self.genes is not None or self.gates is not None,
-            suits_rows(inputs, outputs) and not self.plastic,
-        )
+        own = self.plastic or self.genes is not None or self.gates is not None
+        rows = suits_rows(inputs, outputs) and not self.plastic
         if pairs := self.grid and not (own or rows) and paired(weights, self.grid):
             shorts, unit = plan.reserve(inputs // 2), plan.reserve(1)
             ends = {"source": source, "count": inputs, "target": shorts, "unit": unit}

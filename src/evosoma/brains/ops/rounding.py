@@ -40,14 +40,12 @@ def paired(weights: np.ndarray, step: float) -> Paired | None:
 @functools.cache
 def shortening() -> int:
     def shorten(span: Pointer, slots: Pointer, count: int) -> None:
-        source, size, target, unit, levels, step = (
-            span.source,
-            span.count,
-            span.target,
-            span.unit,
-            span.levels,
-            span.step,
-        )
+        source = span.source
+        size = span.count
+        target = span.target
+        unit = span.unit
+        levels = span.levels
+        step = span.step
         for s in range(count):
             slot, peak = view(slots[s], FLOAT), splat(1e-20, NATIVE)
             for i in range(0, size, NATIVE):

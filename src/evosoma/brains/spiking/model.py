@@ -134,16 +134,12 @@ class SpikingModel(Model):
         code = network["code"]
         for name in ("reflexes", "core_assemblies", "core_projections"):
             code[name] = getattr(config, name)
-        code["sensors"], code["internal"], code["motors"] = (
-            len(self.sensors),
-            config.assemblies,
-            len(self.targets) - config.assemblies,
-        )
-        code["projections"], code["stride"], code["evolved"] = (
-            self.projections,
-            self._stride,
-            config.wiring == "evolved",
-        )
+        code["sensors"] = len(self.sensors)
+        code["internal"] = config.assemblies
+        code["motors"] = len(self.targets) - config.assemblies
+        code["projections"] = self.projections
+        code["stride"] = self._stride
+        code["evolved"] = config.wiring == "evolved"
         code["fixed"], code["alive"] = self._fixed.ctypes.data, self._alive.ctypes.data
         for name in (
             "least_spikes",
@@ -180,10 +176,8 @@ class SpikingModel(Model):
 
     def coordinates(self, centre: np.ndarray | float, spread: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
         origin, scale = super().coordinates(centre, spread)
-        scale[self._assembly_genes], scale[self._projection_genes[:, self._own_genes :]] = (
-            NEURON_SCALE,
-            self.config.rule_steps,
-        )
+        scale[self._assembly_genes] = NEURON_SCALE
+        scale[self._projection_genes[:, self._own_genes :]] = self.config.rule_steps
         if self._twins:
             weights = self._projection_genes[:, 0]
             scale[weights] = WEIGHT_SCALE

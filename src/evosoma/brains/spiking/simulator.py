@@ -56,13 +56,11 @@ def _sort_inputs(net: Pointer) -> None:
 def simulator(neurons: NeuronPart, synapses: SynapsePart) -> Callable[..., None]:
     """Gives run_move(net, plastic, reward, pain)."""
     clocked, integrate, potential = neurons.clocked, neurons.integrate, neurons.potential
-    signed, stride, arrive, fire, finish = (
-        synapses.signed,
-        synapses.stride,
-        synapses.arrive,
-        synapses.fire,
-        synapses.finish,
-    )
+    signed = synapses.signed
+    stride = synapses.stride
+    arrive = synapses.arrive
+    fire = synapses.fire
+    finish = synapses.finish
 
     @inline
     def deliver(net: Pointer, now: int, inhibitory: bool, plastic: bool) -> None:

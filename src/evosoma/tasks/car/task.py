@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium.spaces import Box
 from pydantic import Field
 
+from evosoma.common.settings import MAX_STEPS
 from evosoma.math import maximum, where
 from evosoma.simd import FLOAT, Lanes, Mask, Pointer, in_lane, inline, record
 from evosoma.tasks.car.dashboard import SCORES, score_pictures
@@ -85,7 +86,7 @@ class Car(LaneTask):
     scene: ClassVar[str] = "evosoma.videos.scenes:Camera"
 
     patience: int = Field(
-        30, ge=1, le=10_000_000, description="A training episode stops after more negative rewards in a row than this."
+        30, ge=1, le=MAX_STEPS, description="A training episode stops after more negative rewards in a row than this."
     )
     charge_rest: bool = Field(
         False, description="Charge a training episode that stops early for the steps it had left, as evaluation would."

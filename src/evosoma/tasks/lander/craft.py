@@ -51,10 +51,8 @@ def assemble(world: np.ndarray) -> None:
     MODEL.write(world)
     joints = world["pack"][0]["joint"]
     joints["max_torque"]["lane"] = SPRING_TORQUE
-    joints["motor_speed"]["lane"][:, RIGHT_HIP], joints["motor_speed"]["lane"][:, LEFT_HIP] = (
-        -SPRING_SPEED,
-        SPRING_SPEED,
-    )
+    joints["motor_speed"]["lane"][:, RIGHT_HIP] = -SPRING_SPEED
+    joints["motor_speed"]["lane"][:, LEFT_HIP] = SPRING_SPEED
 
 
 @inline

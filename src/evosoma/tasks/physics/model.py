@@ -54,7 +54,8 @@ class Model(NamedTuple):
             feet=(INT, 2),
             shape=(SHAPE, links),
             ground=(GROUND, WIDTH),
-        )  # The last pack is spare, for lane compaction.
+        )
+        # The last pack is spare, for lane compaction.
         return record(pack=(pack, PACKS + 1), packs=INT, sleeps=INT, queue=(INT, SLOTS), queued=INT)
 
     def write(self, world: np.ndarray, iterations: float = 1.0) -> None:

@@ -7,6 +7,6 @@ One evaluation of the dynamics is then:
 2. `constraints`: find the joint limits and contacts in reach, with their weights and reference accelerations;
 3. `solver`: find which of them push, solving each guess by the articulated-body algorithm in `articulated`.
 
-`integrators` makes time steps of it, `task` an episode, and `robots` Gymnasium's six environments. The machine code
-reads the model from the records, so one compilation serves every model.
+`integrators` makes time steps of it and `task` an episode. `runners` and `pendulums` are Gymnasium's six environments.
+The machine code reads the model from the records, so one compilation serves every model.
 """

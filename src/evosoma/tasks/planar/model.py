@@ -68,11 +68,9 @@ def _fluid_box(geometry: Geometry, body: int, principal_axes: np.ndarray) -> np.
         raise Unsupported(
             f"the model's {geometry.named('body', body)} is in a fluid, with its inertia askew to the plane"
         )
-    inertia, density, viscosity = (
-        model.body_inertia[body, order],
-        max(model.opt.density, 0),
-        max(model.opt.viscosity, 0),
-    )
+    inertia = model.body_inertia[body, order]
+    density = max(model.opt.density, 0)
+    viscosity = max(model.opt.viscosity, 0)
     half_sizes = np.sqrt(1.5 * np.maximum(inertia.sum() - 2 * inertia, TINY) / model.body_mass[body])
     (along, across, depth), radius = half_sizes, half_sizes.mean()
     box["link"], box["centre"] = geometry.fixed_to(body, geometry.pose.xipos[body])

@@ -35,7 +35,7 @@ class Original:
 def read_original(name: str, arguments: dict[str, Any], understood: tuple[str, ...]) -> Original:
     """Raises `Unsupported` for a model or an argument that the twin cannot follow."""
     if not importlib.util.find_spec("mujoco"):
-        raise Unsupported('MuJoCo is not installed (pip install "evosoma[mujoco]")')
+        raise Unsupported('MuJoCo is not installed (in evosoma\'s folder: pip install ".[mujoco]")')
     task = GymnasiumTask(name=name, arguments=arguments)
     constructor: Any = task.registered.entry_point
     defaults = {key: each.default for key, each in inspect.signature(constructor).parameters.items()}

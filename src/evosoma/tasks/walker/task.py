@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium.spaces import Box
 from pydantic import Field
 
+from evosoma.common.settings import MAX_STEPS
 from evosoma.math import minimum, where
 from evosoma.simd import FLOAT, Lanes, Mask, Pointer, bits, from_bits, in_lane, inline, load, record, store, view
 from evosoma.tasks.gymnasium_task import GymnasiumTask
@@ -137,12 +138,12 @@ class Walker(LaneTask):
     original_course: ClassVar[tuple[float, ...]] = 1600, 0.0, 1.0
     """Its steps, and the share and size of its obstacles."""
 
-    steps: int = Field(1600, ge=1, le=10_000_000, description="The longest episode.")
+    steps: int = Field(1600, ge=1, le=MAX_STEPS, description="The longest episode.")
     weak_leg: Literal["none", "left", "right", "random"] = Field(
         "none", description='The leg whose motors are weakened; "random" draws one for each episode.'
     )
     weak_strength: float = Field(0.5, ge=0, le=1, description="The share of its torque that a weak leg keeps.")
-    weak_after: int = Field(0, ge=0, le=10_000_000, description="The steps of an episode before the leg weakens.")
+    weak_after: int = Field(0, ge=0, le=MAX_STEPS, description="The steps of an episode before the leg weakens.")
     training_fall_reward: float = Field(
         FALL_REWARD, ge=-1e6, le=0, description="The reward for a fall in training. Scores always count −100."
     )
@@ -150,7 +151,7 @@ class Walker(LaneTask):
     training_patience: int = Field(
         0,
         ge=0,
-        le=10_000_000,
+        le=MAX_STEPS,
         description="In training, so many steps without gaining 0.5 m are a fall; 0 for never.",
     )
     training_iterations: float = Field(
@@ -207,7 +208,7 @@ class WalkerHardcore(Walker):
     original: ClassVar[str] = "BipedalWalkerHardcore-v3"
     original_course: ClassVar[tuple[float, ...]] = 2000, 1.0, 1.0
 
-    steps: int = Field(2000, ge=1, le=10_000_000, description="The longest episode.")
+    steps: int = Field(2000, ge=1, le=MAX_STEPS, description="The longest episode.")
     obstacle_share: float = Field(1.0, ge=0, le=1, description="The share of Gymnasium's obstacles that are there.")
     obstacle_size: float = Field(1.0, ge=0.05, le=2, description="A factor on their heights and depths.")
 

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from evosoma.common.arrays import Arrays, known_mean
+from evosoma.loop.episodes import WHEN
 from evosoma.tasks.zoo.kernels import TESTS
 
 MOVER = 0.1  # the least share of its moves in which a mover advances
 LEARNER = 0.75  # the least arena score of a learner after life; it must have gained GAIN as well
 GAIN = 0.2
-WHEN = ("before", "after")
 
 
 def log_columns(outcome: Arrays) -> dict[str, float]:

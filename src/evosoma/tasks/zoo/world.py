@@ -114,10 +114,8 @@ def start_trial(world: Pointer, seed: int, role: int, anywhere: bool, trial: int
     world.heading = below(world, 4) if anywhere or world.arena_start == _RANDOM else EAST
     ahead, right = ARENA_DISTANCE, 2 * (trial % 2) - 1 if world.arena_start == _ASIDE else 0
     while anywhere:
-        ahead, right = (
-            below(world, 2 * ARENA_DISTANCE + 1) - ARENA_DISTANCE,
-            below(world, 2 * ARENA_DISTANCE + 1) - ARENA_DISTANCE,
-        )
+        ahead = below(world, 2 * ARENA_DISTANCE + 1) - ARENA_DISTANCE
+        right = below(world, 2 * ARENA_DISTANCE + 1) - ARENA_DISTANCE
         anywhere = not NEAREST <= abs(ahead) + abs(right) <= ARENA_DISTANCE
     x, y = offset(world.x, world.y, EAST, ahead, right)
     world.things[y * ARENA_COLUMNS + x] = subject
