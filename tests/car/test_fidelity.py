@@ -11,28 +11,28 @@ import evosoma
 from evosoma.tasks.environments import LaneEnv
 
 pytest.importorskip("Box2D", reason="Box2D has no wheel for this platform")
-gates = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "car_gates.py")))
+checks = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "car_fidelity.py")))
 
 
 def test_the_same_seed_gives_the_same_tiles_and_kerbs():
-    assert max(map(gates.track_error, [*range(20), 2**62])) < 1e-4
+    assert max(map(checks.track_error, [*range(20), 2**62])) < 1e-4
 
 
 def test_replayed_actions_move_the_car_alike():
-    distance, tiles = gates.motion_errors(range(8), steps=50)
+    distance, tiles = checks.motion_errors(range(8), steps=50)
     assert distance < 0.05
     assert tiles <= 1
 
 
 def test_pictures_and_features_agree_in_the_zoom_and_after():
-    pixels, features = gates.picture_errors(range(2), steps=150)
-    for part in np.s_[:, : gates.ZOOM_STEPS], np.s_[:, gates.ZOOM_STEPS :]:
+    pixels, features = checks.picture_errors(range(2), steps=150)
+    for part in np.s_[:, : checks.ZOOM_STEPS], np.s_[:, checks.ZOOM_STEPS :]:
         assert pixels[part].mean() <= 0.4
         assert features[part].mean() <= 0.1
 
 
 def test_a_whole_lap_earns_the_same_rewards_and_ends_on_the_same_step():
-    real, twin = gates.replay(gates.Blind(), seed=3, steps=2000, tremor=0.0)
+    real, twin = checks.replay(checks.Blind(), seed=3, steps=2000, tremor=0.0)
     assert real.ended[-1]
     assert real.reward.sum() > 800
     assert twin.ended.tolist() == real.ended.tolist()
@@ -41,7 +41,7 @@ def test_a_whole_lap_earns_the_same_rewards_and_ends_on_the_same_step():
 
 def test_leaving_the_field_at_top_speed_ends_the_race_with_a_penalty():
     ends = []
-    for env in gates.Blind(), LaneEnv("car"):
+    for env in checks.Blind(), LaneEnv("car"):
         env.reset(seed=0)
         outcomes = (env.step(np.array([0, 0.3, 0], np.float32)) for _ in range(1000))
         ends.append(next((step, outcome[1]) for step, outcome in enumerate(outcomes) if outcome[2]))
@@ -50,7 +50,7 @@ def test_leaving_the_field_at_top_speed_ends_the_race_with_a_penalty():
 
 
 def test_the_spaces_are_gymnasiums():
-    real, twin = gates.Blind(), LaneEnv("car")
+    real, twin = checks.Blind(), LaneEnv("car")
     assert (twin.observation_space, twin.action_space) == (real.observation_space, real.action_space)
 
 

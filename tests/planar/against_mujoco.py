@@ -1,4 +1,4 @@
-"""A twin beside its real environment: the measurements of the first two gates, for tests and benchmarks."""
+"""A twin beside its real environment: the measurements of the first two checks, for tests and benchmarks."""
 
 from pathlib import Path
 from unittest import mock

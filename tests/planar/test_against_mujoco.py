@@ -23,7 +23,7 @@ ARGUMENTS = [
 
 
 def assert_steps_agree(name, arguments, real):
-    """Stricter than the second gate, which allows a median of 1e-4 and a 90th percentile of 0.01."""
+    """Stricter than the second check, which allows a median of 1e-4 and a 90th percentile of 0.01."""
     observations, rewards, endings = both.step_errors(name, arguments, real)
     for errors in (observations, rewards):
         assert np.median(errors) <= 2e-5

@@ -66,7 +66,7 @@ def test_a_setting_that_the_user_gives_leaves_the_recipes_curriculum():
     def scheduled(settings):
         return complete({"task": "walker-hardcore"}, settings)["training"]["curriculum"]
 
-    assert "obstacle_size" in scheduled({}) and "obstacle_size" not in scheduled({"task.obstacle_size": 0.5})
+    assert scheduled({}).keys() - scheduled({"task.training_effort": 0.5}).keys() == {"training_effort"}
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A twin beside Gymnasium. The tests run these measurements briefly, and benchmarks/twin_gates.py in full."""
+"""A twin beside Gymnasium. The tests run these measurements briefly, and benchmarks/twin_fidelity.py in full."""
 
 import gymnasium
 import numpy as np

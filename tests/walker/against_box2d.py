@@ -1,4 +1,4 @@
-"""The twin beside Gymnasium. The tests run these measurements briefly, and benchmarks/walker_gates.py in full."""
+"""The twin beside Gymnasium. The tests run these measurements briefly, and benchmarks/walker_fidelity.py in full."""
 
 import json
 from pathlib import Path

@@ -27,6 +27,34 @@ def test_a_fall_is_cheaper_only_in_training():
     np.testing.assert_allclose(trained - scored, 90)
 
 
+def played(training, **settings):
+    """Three short episodes of the shipped walker."""
+    agent = evosoma.load("pretrained:walker")
+    batch = Batch(agent.genome[None], np.zeros(3, np.int64), np.arange(3), training, horizon=200)
+    return Rollout(experiment({"name": "walker", **settings}).task, agent.brain).play(batch)
+
+
+def test_effort_costs_more_only_in_training():
+    true, dear = played(False, training_effort=3.0), played(True, training_effort=3.0)
+    cost = 0.00035 * 80 * 4 * 200 * true["effort"]  # Gymnasium's, for four motors of 80 N·m
+    assert true["returns"].min() > 20
+    np.testing.assert_allclose(dear["returns"], true["returns"] - 2 * cost, rtol=1e-4)
+
+
+def test_patience_ends_only_a_training_episode_that_makes_no_headway():
+    assert (played(True, training_patience=100)["steps"] == 200).all()
+    assert (played(False, training_patience=3)["steps"] == 200).all()
+    impatient = played(True, training_patience=3, training_fall_reward=-50.0)
+    assert (impatient["steps"] == 4).all()
+    np.testing.assert_allclose(impatient["returns"], -50, atol=1)
+
+
+def test_fewer_iterations_change_only_training():
+    whole = played(False)["returns"]
+    np.testing.assert_array_equal(played(False, training_iterations=0.2)["returns"], whole)
+    assert (played(True, training_iterations=0.2)["returns"] != whole).all()
+
+
 def test_the_default_recipe_soon_walks(tmp_path):
     run = evosoma.train("walker", generations=100, out=tmp_path, settings={"judging.share": 0}, progress=False)
     assert run.score > 0

@@ -1,10 +1,10 @@
 """How closely the walker's twin follows Gymnasium.
 
-python benchmarks/walker_gates.py start                the course and the first observations
-python benchmarks/walker_gates.py step                 single steps from real states
-python benchmarks/walker_gates.py policies [N] [JSON]  N whole episodes (100) of policies that others trained
-python benchmarks/walker_gates.py noise [JSON]         the same 100 in Gymnasium alone, as rounding might change them
-python benchmarks/walker_gates.py champions AGENT      whole episodes of agents that evolved on the twin
+python benchmarks/walker_fidelity.py start                the course and the first observations
+python benchmarks/walker_fidelity.py step                 single steps from real states
+python benchmarks/walker_fidelity.py policies [N] [JSON]  N whole episodes (100) of policies that others trained
+python benchmarks/walker_fidelity.py noise [JSON]         the same 100 in Gymnasium alone, as rounding might change them
+python benchmarks/walker_fidelity.py champions AGENT      whole episodes of agents that evolved on the twin
 """
 
 import sys

@@ -1,8 +1,8 @@
 """How closely the MuJoCo twins follow Gymnasium.
 
-python benchmarks/mujoco_gates.py start               the first observations after the same seed
-python benchmarks/mujoco_gates.py step [AGENT...]     single steps from real states, under random actions or agents
-python benchmarks/mujoco_gates.py champions AGENT...  whole episodes of agents that evolved on the twin
+python benchmarks/mujoco_fidelity.py start               the first observations after the same seed
+python benchmarks/mujoco_fidelity.py step [AGENT...]     single steps from real states, under random actions or agents
+python benchmarks/mujoco_fidelity.py champions AGENT...  whole episodes of agents that evolved on the twin
 """
 
 import sys

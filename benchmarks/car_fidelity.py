@@ -1,7 +1,7 @@
-"""How closely the car follows Gymnasium's CarRacing-v3. The tests run the first two gates on fewer episodes.
+"""How closely the car follows Gymnasium's CarRacing-v3. The tests run the first two checks on fewer episodes.
 
-python benchmarks/car_gates.py             tracks, motion and pictures
-python benchmarks/car_gates.py AGENT...    each agent's test episodes, in both; --episodes N for other than 100
+python benchmarks/car_fidelity.py             tracks, motion and pictures
+python benchmarks/car_fidelity.py AGENT...    each agent's test episodes, in both; --episodes N for other than 100
 """
 
 import argparse

@@ -1,6 +1,6 @@
-"""How closely the classic and lander twins follow Gymnasium: python benchmarks/twin_gates.py FOLDER [ID...]
+"""How closely the classic and lander twins follow Gymnasium: python benchmarks/twin_fidelity.py FOLDER [ID...]
 
-FOLDER holds the champions that benchmarks/twin_scores.py has trained. The exit status is 1 if a gate fails.
+FOLDER holds the champions that benchmarks/twin_scores.py has trained. The exit status is 1 if a check fails.
 """
 
 import sys
@@ -18,8 +18,8 @@ START_SEEDS, STEP_SEEDS, EPISODES = range(100), range(10), 100
 START_LIMIT, MEDIAN_LIMIT, NINETIETH_LIMIT, SCORE_SHARE = 0.01, 1e-4, 0.01, 0.03
 
 
-def report(name: str, gate: str, figures: str, passed: bool) -> bool:
-    print(f"{name}, {gate}: {figures}: {'passed' if passed else 'FAILED'}", flush=True)
+def report(name: str, check: str, figures: str, passed: bool) -> bool:
+    print(f"{name}, {check}: {figures}: {'passed' if passed else 'FAILED'}", flush=True)
     return passed
 
 
@@ -44,7 +44,7 @@ def champion(name: str, run: Path) -> bool:
     return report(name, f"champion {run.name}", figures, abs(gap) <= SCORE_SHARE * abs(twin.mean()) + 2 * error)
 
 
-def gates(name: str, folder: Path) -> bool:
+def checks(name: str, folder: Path) -> bool:
     if not (runs := sorted(folder.glob(f"{name}-*"))):
         sys.exit(f"{folder} has no run of {name}; run benchmarks/twin_scores.py {folder} {name}")
     agent = evosoma.load(runs[0])
@@ -60,4 +60,4 @@ def gates(name: str, folder: Path) -> bool:
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    sys.exit(not all([gates(name, Path(sys.argv[1])) for name in sys.argv[2:] or both.NAMES]))  # noqa: C419
+    sys.exit(not all([checks(name, Path(sys.argv[1])) for name in sys.argv[2:] or both.NAMES]))  # noqa: C419
