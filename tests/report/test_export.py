@@ -1,5 +1,6 @@
 import json
 import math
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -173,7 +174,9 @@ def test_a_spiking_agent_is_refused_with_the_reason(untrained, command):
 
 def test_the_command_writes_a_model_and_never_over_an_agent(untrained, command):
     untrained().save("agent.npz")
-    assert json.loads(command("export", "agent.npz", "--out", "a/b.onnx", "--json").stdout) == {"model": "a/b.onnx"}
+    assert json.loads(command("export", "agent.npz", "--out", "a/b.onnx", "--json").stdout) == {
+        "model": str(Path("a/b.onnx"))
+    }
     assert onnx.load("a/b.onnx").producer_name == "evosoma"
     assert "ends in .onnx" in command("export", "agent.npz", "--out", "agent.npz").stderr
     assert evosoma.load("agent.npz").config.name == "recurrent"

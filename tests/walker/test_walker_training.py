@@ -55,6 +55,16 @@ def test_fewer_iterations_change_only_training():
     assert (played(True, training_iterations=0.2)["returns"] != whole).all()
 
 
+def test_fewer_iterations_leave_the_first_pose_as_it_is():
+    """A brain that had learned another one fell at once when it was scored."""
+    agent, poses = evosoma.load("pretrained:walker"), []
+    for iterations in (0.33, 1.0):
+        rollout = Rollout(experiment({"name": "walker", "training_iterations": iterations}).task, agent.brain)
+        batch = Batch(agent.genome[None], np.zeros(3, np.int64), np.arange(3), training=True, horizon=1)
+        poses.append(rollout.play(batch)["input_sums"][:, :24])
+    np.testing.assert_allclose(*poses, atol=0.01)
+
+
 def test_the_default_recipe_soon_walks(tmp_path):
     run = evosoma.train("walker", generations=100, out=tmp_path, settings={"judging.share": 0}, progress=False)
     assert run.score > 0

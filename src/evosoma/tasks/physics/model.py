@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evosoma.simd import INT, lanes, record
-from evosoma.tasks.physics.bodies import POSITION_ITERATIONS, VELOCITY_ITERATIONS, mass_of
+from evosoma.tasks.physics.bodies import VELOCITY_ITERATIONS, mass_of
 from evosoma.tasks.physics.ground import GROUND
 from evosoma.tasks.physics.joints import joint_record
 from evosoma.tasks.physics.links import SHAPE, link_record, shape_of
@@ -48,7 +48,6 @@ class Model(NamedTuple):
             rest_time=LANES,  # s for which every link has been slow enough to sleep
             links=INT,  # Loops over a constant would be unrolled, which triples the time to compile.
             velocity_iterations=INT,
-            position_iterations=INT,
             parent=(INT, joints),
             joint_order=(INT, joints),
             feet=(INT, 2),
@@ -59,7 +58,10 @@ class Model(NamedTuple):
         return record(pack=(pack, PACKS + 1), packs=INT, sleeps=INT, queue=(INT, SLOTS), queued=INT)
 
     def write(self, world: np.ndarray, iterations: float = 1.0) -> None:
-        """Write what never changes into an array of one world record, with that share of Gymnasium's iterations."""
+        """Write what never changes into an array of one world record, with that share of the velocity iterations.
+
+        The position iterations stay whole: with fewer, the first step would leave the legs in another pose.
+        """
 
         def fill(records: np.ndarray, **values: float) -> None:
             for name, value in values.items():
@@ -69,7 +71,6 @@ class Model(NamedTuple):
         world["packs"], world["sleeps"] = PACKS, self.sleeps
         packs["links"], packs["joint_order"], packs["feet"] = len(self.links), self.joint_order, self.feet
         packs["velocity_iterations"] = np.ceil(iterations * VELOCITY_ITERATIONS)
-        packs["position_iterations"] = np.ceil(iterations * POSITION_ITERATIONS)
         for i, (link, mass) in enumerate(zip(self.links, masses)):
             packs["shape"][:, i] = shape_of(link.corners - mass.centre)
             fill(packs["link"][:, i], friction=np.sqrt(self.ground_friction * link.friction))

@@ -7,7 +7,7 @@ import numpy as np
 from evosoma.math import where
 from evosoma.simd import FLOAT, Mask, Pointer, any_lane, bits, from_bits, inline, routine, view
 from evosoma.simd.narrow import narrow
-from evosoma.tasks.physics.bodies import LINEAR_SLOP, TICK, integrate_position, velocity
+from evosoma.tasks.physics.bodies import LINEAR_SLOP, POSITION_ITERATIONS, TICK, integrate_position, velocity
 from evosoma.tasks.physics.broad_phase import update_bounds, update_pairs
 from evosoma.tasks.physics.compaction import WORK_GROUPS, enqueue, gather, scatter, work_group
 from evosoma.tasks.physics.contacts import solve_contact_position
@@ -133,7 +133,7 @@ def step_world(world: Pointer, slots: int, gravity: float, solve_velocity: Calla
             enqueue(world, p, bits(pack.solved == 0.0))
     for first in range(0, world.queued, WIDTH):
         count = gather(world, first)
-        _solve_position(spare, lanes_of((1 << count) - 1, 0), spare.position_iterations - ITERATIONS_IN_PLACE)
+        _solve_position(spare, lanes_of((1 << count) - 1, 0), POSITION_ITERATIONS - ITERATIONS_IN_PLACE)
         scatter(world, first, count)
 
     for p in range(world.packs):

@@ -155,7 +155,7 @@ class Walker(LaneTask):
         description="In training, so many steps without gaining 0.5 m are a fall; 0 for never.",
     )
     training_iterations: float = Field(
-        1.0, ge=0.05, le=1, description="The share of Box2D's solver iterations in training. Fewer are faster."
+        1.0, ge=0.05, le=1, description="The share of Box2D's velocity iterations in training. Fewer are faster."
     )
 
     def spaces(self) -> tuple[Box, Box]:
