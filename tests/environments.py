@@ -1,6 +1,6 @@
 """A user's own Gymnasium environments. Tests copy this file and name it with --import or in an id."""
 
-import ctypes
+import faulthandler
 import os
 import random
 import time
@@ -36,7 +36,7 @@ class Guess(gymnasium.Env):
             if self.fault == "raise":
                 raise KeyError("wheel")
             if self.fault == "crash":
-                ctypes.string_at(0)
+                faulthandler._sigsegv()
             while self.fault == "hang":
                 pass
             reward = np.nan if self.fault == "reward" else reward

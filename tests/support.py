@@ -18,8 +18,9 @@ from evosoma.cli import app
 
 ROOT = Path(__file__).parents[1]
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT / "src")}
-posix_only = pytest.mark.skipif(os.name != "posix", reason="it needs the signals, forks or permissions of POSIX")
-KILL, KILLED = (signal.SIGKILL, -9) if os.name == "posix" else (signal.SIGTERM, 1)
+POSIX = os.name == "posix"
+posix_only = pytest.mark.skipif(not POSIX, reason="it needs the signals, forks or permissions of POSIX")
+KILL, KILLED = (signal.SIGKILL, -9) if POSIX else (signal.SIGTERM, 1)
 """The signal that ends a process at once, and the status that it leaves."""
 TINY = {
     "brain.hidden": [7, 5],
@@ -57,7 +58,7 @@ def refusal(*words, status=2):
 def launch(*words, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "env": ENVIRONMENT}
     # A shell starts a background job with Ctrl-C ignored, and children inherit that.
-    if os.name == "posix":
+    if POSIX:
         pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     return subprocess.Popen([sys.executable, "-m", "evosoma", *map(str, words)], **(pipes | options))
 

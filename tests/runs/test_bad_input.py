@@ -25,7 +25,7 @@ def contents(folder):
     ("words", "message"),
     [
         ("swingpu", 'unknown task "swingpu"; did you mean "swingup"?'),
-        ("missing.toml", "missing.toml: No such file"),
+        ("missing.toml", "; check the path"),
         ("swingup --brain recurent", 'did you mean "recurrent"?'),
         ("swingup --recipe papr", 'did you mean "paper"?'),
         ("swingup --set search.populaton=3", 'unknown key "search.populaton"; did you mean "population"?'),

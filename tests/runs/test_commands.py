@@ -86,13 +86,15 @@ def test_paper_recipe_is_the_published_one():
     assert recurrent["warmup"] == [{"method": "ga", "generations": 100, **ga}]
     assert recurrent["search"] == {"method": "cmaes", "population": 128, "sigma": 0.1}
     assert (recurrent["validation"], recurrent["limits"]) == (
-        {"every": 50, "episodes": 64, "screening": 0},
+        {"every": 50, "first": True, "episodes": 64, "screening": 0},
         {"generations": 4000},
     )
     assert recurrent["training"] == {
         "episodes": 1,
         "combine": "mean",
-        "same_start": False,
+        "same_start": True,
+        "curriculum": {},
+        "replay": 0,
         "horizon": [],
         "survival_discount": 0,
     }

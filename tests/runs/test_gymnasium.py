@@ -13,6 +13,7 @@ from support import (
     ENVIRONMENT,
     KILL,
     KILLED,
+    POSIX,
     ROOT,
     command,
     flags,
@@ -104,7 +105,7 @@ def test_threads_that_share_a_rollout_as_in_a_dask_worker_do_not_mix_their_episo
         ("raise", "KeyError: 'wheel'"),
         ("reward", "NaN or infinite reward"),
         ("observation", "NaN observation"),
-        ("crash", "SIGSEGV"),
+        ("crash", "SIGSEGV" if POSIX else "process died"),
         ("hang", "hangs"),
     ],
 )
@@ -126,7 +127,7 @@ def test_a_faulty_environment_ends_in_one_message_with_the_checkpoint_intact(wor
     assert len(log("run")) == 2 + (fault == "crash")
 
 
-@pytest.mark.parametrize(("hangs", "message"), [(False, "EXIT(7)"), (True, "hangs")])
+@pytest.mark.parametrize(("hangs", "message"), [(False, "EXIT(7)" if POSIX else "process died"), (True, "hangs")])
 def test_a_constructor_that_crashes_or_hangs_ends_in_one_message(hangs, message):
     settings = {"task.arguments.hangs": hangs, "task.timeout": 1.0}
     assert message in refusal("train", "mine:Stillborn-v0", *flags(settings), status=1)

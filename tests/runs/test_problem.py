@@ -5,7 +5,7 @@ import runpy
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, TINY
+from support import POSIX, ROOT, TINY
 
 import evosoma
 from evosoma.tasks import TASKS
@@ -71,7 +71,7 @@ def test_pyribs_fills_an_archive_of_gaits():
 
 
 def test_the_log_is_columns_that_pandas_takes_and_results_show_in_a_notebook():
-    run = evosoma.train("swingup", settings=TINY, generations=4, out="<b>")
+    run = evosoma.train("swingup", settings=TINY, generations=4, out="<b>" if POSIX else "b")
     pd.testing.assert_frame_equal(pd.DataFrame(run.log), pd.read_csv(run.path / "log.csv"), check_dtype=False)
     assert "<b>" not in (page := evosoma.report(run)._repr_html_()) and "Training curves" in page
     assert evosoma.watch(run, steps=2)._repr_html_().startswith('<video controls src="data:video/mp4;base64,AAAA')
