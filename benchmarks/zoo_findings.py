@@ -73,11 +73,12 @@ def by_generation(title: str, meaning: str, *lines: tuple[list[Path], str, str, 
 
 
 def long_lives(agent: Agent) -> list[Recording]:
-    """Of a few long lives, those that last to the end."""
+    """Of a few long lives, those that last longest."""
     task = agent.task.model_copy(update={"moves": LONGER * agent.task.moves, "arena_trials": 1})
     robot = SimpleNamespace(task=task, brain=agent.brain, genome=agent.genome)
     lives = [record_life(robot, seed, weights_every=WEIGHTS_EVERY, neurons=[]) for seed in range(RECORDED_LIVES)]
-    return [life for life in lives if life.life.passed]
+    longest = max(life.weight_moves[-1] for life in lives)
+    return [life for life in lives if life.weight_moves[-1] == longest]
 
 
 def retention(agent: Agent) -> Figure:
@@ -108,38 +109,43 @@ def retention(agent: Agent) -> Figure:
     return figure
 
 
+def of_runs(runs: list[Path], fixed: list[Path], sized: list[Path]) -> dict[str, Figure]:
+    others = (fixed, "fixed looks of one size", BLUE), (sized, "fixed looks of unequal sizes", GREEN)
+    return {
+        "learning": by_generation(
+            "The population's arena score",
+            "arena score",
+            (runs, "arena_before", "before life", ORANGE),
+            (runs, "arena_after", "after life", BLUE),
+        ),
+        "innate": by_generation(
+            "The population's innate skill",
+            "arena score before life",
+            (runs, "arena_before", "fresh looks", ORANGE),
+            *((each, "arena_before", label, colour) for each, label, colour in others if each),
+        ),
+        "movers": by_generation(
+            "Movers and learners",
+            "share of lives",
+            (runs, "movers", "movers", GREY),
+            (runs, "learners", "learners", VERMILION),
+        ),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--fresh", type=Path, nargs="+", required=True, help="runs of the wiring recipe")
-    parser.add_argument("--fixed", type=Path, nargs="+", required=True, help="runs with fixed looks of one size")
-    parser.add_argument("--sized", type=Path, nargs="+", required=True, help="runs with fixed looks of unequal sizes")
+    parser.add_argument("runs", type=Path, nargs="+", help="runs of the paper's model; the first gives the champion")
+    parser.add_argument("--fixed", type=Path, nargs="+", default=[], help="runs with fixed looks of one size")
+    parser.add_argument("--sized", type=Path, nargs="+", default=[], help="runs with fixed looks of unequal sizes")
     parser.add_argument("--out", type=Path, default=Path("docs/images"))
     given = parser.parse_args()
     given.out.mkdir(parents=True, exist_ok=True)
-    agent, fresh = evosoma.load(given.fresh[0]), given.fresh
+    agent = evosoma.load(given.runs[0])
     with styled():
-        figures = {
+        figures = of_runs(given.runs, given.fixed, given.sized) | {
             "world": world(evosoma.load("pretrained:zoo")),
             "wiring": wiring("", "", agent.brain, agent.brain.wiring(agent.genome)).figure,
-            "learning": by_generation(
-                "The population's arena score, with fresh looks",
-                "arena score",
-                (fresh, "arena_before", "before life", ORANGE),
-                (fresh, "arena_after", "after life", BLUE),
-            ),
-            "innate": by_generation(
-                "The population's innate skill",
-                "arena score before life",
-                (fresh, "arena_before", "fresh looks", ORANGE),
-                (given.fixed, "arena_before", "fixed looks of one size", BLUE),
-                (given.sized, "arena_before", "fixed looks of unequal sizes", GREEN),
-            ),
-            "movers": by_generation(
-                "Movers and learners",
-                "share of lives",
-                (fresh, "movers", "movers", GREY),
-                (fresh, "learners", "learners", VERMILION),
-            ),
             "retention": retention(agent),
         }
         for name, figure in figures.items():

@@ -17,7 +17,20 @@ import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
-from support import ENVIRONMENT, ROOT, TINY, command, flags, genome, launch, log, refusal, results, wait_until
+from support import (
+    ENVIRONMENT,
+    ROOT,
+    TINY,
+    command,
+    flags,
+    genome,
+    launch,
+    log,
+    posix_only,
+    refusal,
+    results,
+    wait_until,
+)
 
 import evosoma
 from evosoma.common.figures import with_error
@@ -182,6 +195,7 @@ def test_a_disk_without_locks_trains_with_a_note(monkeypatch, number):
     assert done.exit_code == 0 and "space" not in done.stderr
 
 
+@posix_only
 def test_a_file_that_is_held_open_and_a_failing_ffmpeg_are_not_blamed_on_free_space(monkeypatch):
     run = evosoma.train("swingup", settings=TINY, generations=1, **QUIET).path
     monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", shutil.which("false"))
@@ -219,6 +233,7 @@ def test_a_small_file_never_takes_much_memory(change):
     assert int(subprocess.check_output([sys.executable, "-c", script], env=ENVIRONMENT)) < 50e6
 
 
+@posix_only
 def test_sigterm_ends_a_video_with_130_and_leaves_no_temporary_files(workplace):
     (workplace / "tmp").mkdir()
     with launch("watch", "pretrained:swingup", env=ENVIRONMENT | {"TMPDIR": str(workplace / "tmp")}) as process:
