@@ -25,7 +25,7 @@ class Row(NamedTuple):
 
 ROWS = {
     "swingup": Row("Swing-up", ("swingup",), "916", rollouts.main),
-    "walker": Row("Walker", ("walker",), "295", walker_speed.main),
+    "walker": Row("Walker, Hardcore", ("walker", "walker-hardcore"), "295", walker_speed.main),
     "car": Row("Car", ("car",), "822", car_speed.main),
     "mujoco": Row("Hopper, Walker2d, HalfCheetah, Swimmer", mujoco_speed.NAMES, "", mujoco_speed.main),
     "zoo": Row("Zoo", ("zoo",), "", zoo_speed.main),
