@@ -1,6 +1,8 @@
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -125,6 +127,13 @@ def test_a_faulty_environment_ends_in_one_message_with_the_checkpoint_intact(wor
         trigger.unlink()
         assert results("resume", "run", "--generations", 3, "--workers", 1)["episodes"] == 48
     assert len(log("run")) == 2 + (fault == "crash")
+
+
+def test_the_loop_is_compiled_before_an_episodes_time_is_watched():
+    script = "import evosoma; from evosoma.loop.episodes import advance\n"
+    script += "evosoma.Problem('CartPole-v1', settings={'task.twin': False, 'brain.normalise': False})\n"
+    script += "print(len(advance.dispatcher.signatures))"
+    assert int(subprocess.check_output([sys.executable, "-c", script])) == 1
 
 
 @pytest.mark.parametrize(("hangs", "message"), [(False, "EXIT(7)" if POSIX else "process died"), (True, "hangs")])

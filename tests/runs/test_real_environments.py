@@ -174,6 +174,7 @@ def test_a_video_shows_the_scene_without_a_display_and_obeys_the_timeout():
     )
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere MuJoCo needs a graphics driver")
 def test_mujoco_is_filmed_without_a_display_or_the_message_says_what_to_install(monkeypatch):
     pytest.importorskip("mujoco", reason="MuJoCo is an optional extra")
     for name in ("DISPLAY", "MUJOCO_GL"):

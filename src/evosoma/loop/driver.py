@@ -1,5 +1,6 @@
 """Set up the loop for a list of episodes, and run it from Python."""
 
+import functools
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -16,6 +17,14 @@ def row_addresses(array: np.ndarray, rows: np.ndarray) -> np.ndarray:
     if rows.size and not 0 <= rows.min() <= rows.max() < len(array):
         raise IndexError(f"the rows {rows.min()} to {rows.max()} are not all among {len(array)}")
     return address_of(array) + array.strides[0] * rows
+
+
+@functools.cache
+def compile_loop() -> None:
+    """By a loop without episodes. In an environment's first episode, the time to compile would count as a hang."""
+    empty = allocate(LOOP)
+    empty["paused_at"] = STEPPED
+    advance(empty.ctypes.data, 0.0, False)
 
 
 class Loop:

@@ -12,7 +12,7 @@ import numpy as np
 from evosoma.brains.model import Config, Model
 from evosoma.common.arrays import Arrays, known_mean
 from evosoma.errors import InputError, suggestion
-from evosoma.loop.driver import Loop
+from evosoma.loop.driver import Loop, compile_loop
 from evosoma.loop.episodes import DOUBLE, FIRST_TEST, MAIN, PHASE, RETURN, STEPS, WHEN
 from evosoma.loop.policy_batch import PolicyBatch
 from evosoma.loop.task_batch import TaskBatch
@@ -62,6 +62,7 @@ class Rollout:
         self.slots = min(width, 1 << int(math.log2(model.slots_that_fit())))
         self._test_names = [f"{when}_{name}" for when in WHEN for name in self._tests.names]
         self._brain_metrics = model.plan.metrics
+        compile_loop()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rollout, self._arguments

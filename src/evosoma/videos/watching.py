@@ -25,8 +25,9 @@ from evosoma.runs.files import replacing
 from evosoma.tasks.task import CompiledTask, Task
 from evosoma.videos.encoding import encode
 
-# With SDL's "dummy" video driver, some environments draw nothing.
-_HEADLESS = {"SDL_VIDEODRIVER": "offscreen", "SDL_AUDIODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
+_HEADLESS = {"SDL_AUDIODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
+# With SDL's "dummy" video driver, some environments draw nothing. Windows lacks this one, and needs neither.
+_HEADLESS |= {"SDL_VIDEODRIVER": "offscreen"} if sys.platform == "linux" else {}
 _OPENGL_HINT = "Without a display, MuJoCo draws with EGL: install Mesa's (on Debian, libegl1), or set MUJOCO_GL=osmesa"
 
 
