@@ -6,7 +6,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from support import TINY, flags, genome, log, refusal, results
+from support import POSIX, TINY, flags, genome, log, refusal, results
 
 import evosoma
 from evosoma.runs.folder import locked
@@ -26,6 +26,7 @@ def contents(folder):
     [
         ("swingpu", 'unknown task "swingpu"; did you mean "swingup"?'),
         ("missing.toml", "; check the path"),
+        ("missing.toml", "missing.toml: No such file" if POSIX else "missing.toml: "),
         ("swingup --brain recurent", 'did you mean "recurrent"?'),
         ("swingup --recipe papr", 'did you mean "paper"?'),
         ("swingup --set search.populaton=3", 'unknown key "search.populaton"; did you mean "population"?'),

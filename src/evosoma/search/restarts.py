@@ -44,7 +44,7 @@ class Restarts(OpenES):
         super().start()
         self.mean = self.origin.copy()
         self.began = generation
-        self.started = self.started + 1
+        self.started += 1
         self.stalled = 0
         self.width = 1.0
         self.means, self.first, self.best = np.zeros(self.settings.window), np.nan, -np.inf
