@@ -96,6 +96,33 @@ def test_gains_of_hidden_layers_count_from_the_last(hidden, gains):
     assert [origin[layer[0, 0]] * np.sqrt(n) for layer, n in zip(brain.neurons, fan_in)] == pytest.approx(gains)
 
 
+@pytest.mark.parametrize("name", ["recurrent", "simple", "adaptive", "aware", "same"])
+def test_a_search_starts_with_the_output_biases(name):
+    config = config_from({"name": name, "output_biases": [0.5, -3.0]})
+    brain = config.build(spaces.Box(-1, 1, (4,)), CAR_ACTIONS, seed=0)
+    action = Policy(brain, brain.coordinates(0.0, 1.0)[0]).act(np.zeros(4))
+    np.testing.assert_allclose(action, [np.tanh(0.5), 1 / (1 + np.exp(3)), 0.5], atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["simple", "same"])
+def test_output_gains_multiply_the_drive_of_their_outputs_at_the_start_and_in_a_step(name):
+    def drives(**settings):
+        config = config_from({"name": name, "gains": [1.0, 1.0, 0.1], **settings})
+        brain = config.build(spaces.Box(-1, 1, (4,)), spaces.Box(-1, 1, (3,)), seed=0)
+        origin, scale = brain.coordinates(0.0, 1.0)
+        genes = brain.neurons[-1][:, 0] if name == "simple" else brain.synapses[-1]
+        stepped = origin.copy()
+        stepped[genes] += 0.05 * scale[genes]
+        return np.arctanh([Policy(brain, genome).act(np.ones(4)) for genome in (origin, stepped)])
+
+    np.testing.assert_allclose(drives(output_gains=[2.0, 3.0]), drives() * [2, 3, 1], rtol=0.01)
+
+
+def test_more_output_biases_than_outputs_are_refused():
+    with pytest.raises(InputError, match="more values than the 1 outputs"):
+        config_from({"name": "simple", "output_biases": [0.0, 1.0]}).build(*SWINGUP.spaces(), seed=0)
+
+
 @pytest.mark.parametrize(("inputs", "size"), [(32, 1e-6), (512, 1.0), (4096, 1e6)])
 def test_rounded_products_do_not_overflow_at_any_size_of_input(inputs, size):
     config = config_from({"name": "simple", "hidden": [40], "input_neurons": False, "rounded": True})

@@ -73,6 +73,12 @@ def test_every_network_brain_acts_as_the_agent_does(untrained, tmp_path, brain):
     assert_same_steps(untrained((VECTOR, MOTORS), brain), tmp_path)
 
 
+@pytest.mark.parametrize("brain", ["simple", "aware", "hebbian"])
+@pytest.mark.parametrize("motors", [MOTORS, spaces.MultiDiscrete([3, 4])], ids=["box", "choices"])
+def test_a_model_repeats_its_actions_as_the_agent_does(untrained, tmp_path, brain, motors):
+    assert_same_steps(untrained((VECTOR, motors), brain, repeat=3, loop=True, hidden=[9, 7]), tmp_path)
+
+
 @pytest.mark.parametrize("weights", ["hebbian", "hebbian-neuron"])
 def test_all_parts_combine_and_plastic_weights_stop_at_their_bound(untrained, tmp_path, weights):
     agent = untrained((VECTOR, MOTORS), "aware", weights=weights, loop=True, normalise=True, hidden=[9, 7])

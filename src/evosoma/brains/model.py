@@ -31,6 +31,8 @@ class Model:
     genes: int
     normalised: int = 0
     hears_reward: bool = False
+    repeat: int = 1
+    """Steps for which each action is taken. The brain runs only in the first of them."""
     logged: ClassVar[tuple[str, ...]] = ()
     totals: ClassVar[tuple[str, ...]] = ()
     """Its metrics whose means go into the log, and those that a run adds up."""
@@ -94,7 +96,7 @@ class Model:
 
     @functools.cached_property
     def plan(self) -> Plan:
-        return Plan(self.ops(), self.encoder.flat.size, self.encoder.dtype)
+        return Plan(self.ops(), self.encoder.flat.size, self.encoder.dtype, self.repeat)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is built anew, since a plan holds addresses of this process."""

@@ -36,7 +36,7 @@ def arguments_of(dtype: np.dtype, **fields: Any) -> np.ndarray:
 class Plan:
     """Shared by all threads, and never changed once built. A *place* is an index into the floats of a slot."""
 
-    def __init__(self, ops: Iterable[Op], inputs: int, dtype: np.dtype) -> None:
+    def __init__(self, ops: Iterable[Op], inputs: int, dtype: np.dtype, repeat: int) -> None:
         self.size, self.places, self.sizes = 0, dict[str, int](), {OBSERVATION: inputs}
         self.states: dict[str, np.ndarray] = {}
         """For a vector that is more than its values: the places of its neurons' states, or of its link's weights."""
@@ -56,13 +56,13 @@ class Plan:
         for places, values in self._constants:
             template[places] = values
         genes, gates = np.concatenate(self._genes), np.concatenate(self._gates)
-        self.layout = Layout(
-            template, genes, gates, self.places[OBSERVATION], inputs, dtype, self.places[ACTION], self.sizes[ACTION]
-        )
+        ends = self.places[OBSERVATION], inputs, dtype, self.places[ACTION], self.sizes[ACTION]
+        self.layout = Layout(template, genes, gates, *ends, repeat)
 
     def open(self, slots: int, phased: bool = False, recorded: bool = False) -> PolicyBatch:
         """Memory for one thread. `phased` allows `restart`; `recorded` keeps what only a recording needs."""
-        return PolicyBatch(self.layout, [bind(slots, recorded) for bind in self._binders], slots, phased, owner=self)
+        ops = [bind(slots, recorded) for bind in self._binders]
+        return PolicyBatch(self.layout, ops, slots, phased, recorded, owner=self)
 
     def reserve(self, floats: int) -> int:
         place, self.size = self.size, self.size + floats + -floats % _LINE

@@ -20,11 +20,13 @@ def _load(address: int, slots: np.ndarray, genome: np.ndarray, seeds: np.ndarray
 
 
 @kernel
-def _forward(address: int, count: int) -> None:
-    policy = view(address, POLICY_BATCH)
-    for slot in range(count):
-        view(policy.active, ADDRESS)[slot] = policy_batch.slot_address(policy, slot)
-    policy_batch.forward(policy, count)
+def _forward(address: int, slots: int) -> None:
+    policy, count = view(address, POLICY_BATCH), 0
+    for slot in range(slots):
+        view(policy.active, ADDRESS)[count] = memory = policy_batch.slot_address(policy, slot)
+        count += policy_batch.count_step(policy, memory)
+    if count:
+        policy_batch.forward(policy, count)
 
 
 class Policy:

@@ -38,6 +38,14 @@ class Rule:
         output, *following = result if isinstance(result, tuple) else (result,)
         return output, tuple(following)
 
+    @property
+    def bias(self) -> int | None:
+        """The first gene that, alone, raises the output of a neuron without input or state."""
+        zero = np.zeros(self.genes + 1, np.float32)
+        with np.errstate(all="ignore"):
+            outputs = zero + self(list(np.eye(self.genes, len(zero), dtype=np.float32)), zero, [zero] * self.states)[0]
+        return next((gene for gene in range(self.genes) if outputs[gene] > outputs[-1]), None)
+
 
 def rule(
     *, genes: int, name: str | None = None, gains: Sequence[int] = (0,), drive: Sequence[int] = (), noise: int = 0

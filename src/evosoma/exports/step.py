@@ -56,9 +56,13 @@ class Step:
         self._state, self._recalled = Symbol(self.graph, "state"), dict[str, Symbol]()
         self._values: dict[str, Any] = {OBSERVATION: observation(self.graph, model.encoder)}
         self._reward = self.graph.input("reward", np.float32, ()).shaped(1) if model.hears_reward else None
+        if self._reward is not None and model.repeat > 1:
+            self._reward = self._reward + self._last("unseen_reward", 1)
         self._plastic: dict[str, tuple[str, np.ndarray, Symbol]] = {}
         for op in model.ops():
             self._values[op.target] = self._traced(op)
+        if model.repeat > 1:
+            self._repeat(model.repeat, model.decoder.flat.size)
         declare_action(self._values[ACTION], model.decoder.flat)
         size = [max(self._size, 1)]  # Not every runtime takes an empty tensor.
         self.graph.input("state", np.float32, size)
@@ -75,6 +79,17 @@ class Step:
             start, self.layout[name] = self._size, shape
             self._recalled[name] = self._state.columns(start, self._size).shaped(*shape)
         return self._recalled[name]
+
+    def _repeat(self, steps: int, actions: int) -> None:
+        """While `wait` is above zero, the action and all state stay as they were."""
+        self._last(ACTION, actions)
+        kept, wait = dict(self._recalled), self._last("wait", 1)
+        if kept.pop("unseen_reward", None) is not None:
+            self._values["unseen_reward"] = where(wait > 0, self._reward, 0.0)
+        for name, last in kept.items():
+            size = math.prod(self.layout[name])
+            self._values[name] = where(wait > 0, last.shaped(size), self._values[name].shaped(size))
+        self._values["wait"] = where(wait > 0, wait, float(steps)) - 1
 
     def _genes(self, values: np.ndarray) -> list[Any]:
         """A symbol for each entry of the last axis."""

@@ -16,7 +16,7 @@ FINISHED, STARTED, ACTED, STEPPED, ACTED_NAN = 0, 1, 2, 4, 8
 FREE, DUE, PLAYING = range(3)
 """A slot has no episode, waits to start its next phase, or is in one."""
 MAIN = -1  # the `test` of the phase that gives an episode's return
-WHEN = ("before", "after")  # the main phase: the names of the two values of `after`
+WHEN = ("before", "after")  # whether a test precedes or follows the main phase; `after` indexes it
 RETURN, STEPS, FIRST_TEST = range(3)  # columns of the results
 
 PHASE = record(test=INT, trial=INT, after=INT, steps=INT, frozen=INT, column=INT)
@@ -102,9 +102,9 @@ def _act(loop: Pointer, task: Pointer, policy: Pointer) -> None:
     for index in range(loop.used):
         slot = slots[index]
         if slot.status == PLAYING and slot.age >= 0:
-            active[count] = slot.memory
-            count += 1
-            if observe:
+            active[count], runs = slot.memory, policy_batch.count_step(policy, slot.memory)
+            count += runs
+            if observe and (runs or policy.recorded):
                 call(observe, state, index, view(slot.memory, FLOAT) + observation_at)
     if count:
         policy_batch.forward(policy, count)

@@ -12,8 +12,11 @@ from evosoma.simd import ADDRESS, FLOAT, INT, Pointer, address_of, allocate, cal
 
 TILE = 4  # slots that an op may take at once; the list of active slots is padded to that
 
-HEADER = record(reward=FLOAT, frozen=FLOAT, index=INT, seed=INT, draws=INT)
-"""The start of every slot: the last reward, 1 if no weight may change, its number, and its random stream."""
+HEADER = record(reward=FLOAT, frozen=FLOAT, index=INT, seed=INT, draws=INT, wait=INT, unseen=FLOAT)
+"""The start of every slot: the last reward, 1 if no weight may change, its number, and its random stream.
+
+While its action is repeated, `wait` counts the steps that remain, and `unseen` adds up their rewards.
+"""
 COPY = record(target=np.int32, source=np.int32, factor=FLOAT)
 """For a gene: slot[target] = factor · genome[source]. For a gate: slot[target] stays only if genome[source] > 0."""
 
@@ -51,6 +54,8 @@ POLICY_BATCH = record(
     active=ADDRESS,
     observation=INT,  # places in a slot, in floats
     action=INT,
+    repeat=INT,
+    recorded=INT,  # 1 if the observation is also wanted in steps that repeat an action
 )
 
 
@@ -67,12 +72,16 @@ class Layout(NamedTuple):
     """The place, number and type of the observed values."""
     action: int
     actions: int
+    repeat: int
+    """Steps for which each action is taken."""
 
 
 class PolicyBatch:
     """Owns the memory behind one POLICY_BATCH record. `owner` holds what the ops share with other batches."""
 
-    def __init__(self, layout: Layout, ops: Sequence[BoundOp], slots: int, phased: bool, owner: object) -> None:
+    def __init__(
+        self, layout: Layout, ops: Sequence[BoundOp], slots: int, phased: bool, recorded: bool, owner: object
+    ) -> None:
         self.layout, self.ops, self._owner = layout, ops, owner
         self.slots, self._saved = (
             allocate(FLOAT, count * layout.template.size).reshape(count, layout.template.size)
@@ -87,7 +96,7 @@ class PolicyBatch:
         fields = [field for table in tables for field in (address_of(table), len(table))]
         addresses = self.slots.ctypes.data, self._saved.ctypes.data * phased, address_of(self._active)
         self.record = allocate(POLICY_BATCH)
-        self.record[0] = (*fields, *addresses, layout.observation, layout.action)
+        self.record[0] = (*fields, *addresses, layout.observation, layout.action, layout.repeat, recorded)
 
     def state(self) -> list[np.ndarray]:
         """Views of all that changes in an episode. None holds an address."""
@@ -132,11 +141,23 @@ def restart(policy: Pointer, slot: int, keep: bool) -> None:
     """Begin another phase. With `keep` the state stays; without, it returns to that of the last `keep` or load."""
     memory, size, ops = view(slot_address(policy, slot), FLOAT), policy.template_count, view(policy.ops, OP)
     saved = view(policy.saved, FLOAT) + slot * size
-    view(memory, HEADER).reward = 0.0
+    header = view(memory, HEADER)
+    header.reward, header.wait, header.unseen = 0.0, 0, 0.0
     _copy(saved if keep else memory, memory if keep else saved, size)
     for i in range(policy.ops_count):
         if ops[i].restart:
             call(ops[i].restart, ops[i].arguments, memory, 0)
+
+
+@inline
+def count_step(policy: Pointer, memory: int) -> bool:
+    """Whether the brain runs in this step of a slot. If not, its last action is repeated."""
+    header = view(memory, HEADER)
+    runs = header.wait == 0
+    header.wait = (policy.repeat if runs else header.wait) - 1
+    header.reward += header.unseen
+    header.unseen = 0.0 if runs else header.reward
+    return runs
 
 
 @inline

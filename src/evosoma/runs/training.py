@@ -102,7 +102,8 @@ def prepare(
     if init_from is None:
         return _new_experiment(table, changes, workers), None
     parent, own = load(init_from, accept_edits=True), table.get("brain", {})
-    inherited = {"brain": parent.experiment["brain"], **{key: value for key, value in table.items() if key != "brain"}}
+    # With the defaults of keys that are newer than the parent, which a recipe would otherwise set.
+    inherited = table | {"brain": parent.config.model_dump(exclude_none=True)}
     with about("init_from"):
         table = merged(inherited, {"brain": {"name": own} if isinstance(own, str) else own})
         table = complete(table, changes, parent.experiment) | {"init_from": PARENT}

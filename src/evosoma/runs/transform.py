@@ -43,7 +43,7 @@ class GenomeTransform:
         if self.sums.size and self.learns:
             sound = np.isfinite(outcome[INPUT_SUMS]).all(axis=1) & np.isfinite(outcome["returns"])
             self.sums = self.sums + outcome[INPUT_SUMS][sound].sum(axis=0)
-            self.steps = self.steps + outcome["steps"][sound].sum()
+            self.steps = self.steps + np.ceil(outcome["steps"][sound] / self.model.repeat).sum()
 
     def update_statistics(self) -> None:
         if self.sums.size and self.learns:

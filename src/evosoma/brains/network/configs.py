@@ -11,7 +11,7 @@ from pydantic import Field, field_validator, model_validator
 from evosoma.brains.model import Config
 from evosoma.brains.network.model import Network
 from evosoma.brains.rules import RULES, Rule
-from evosoma.common.settings import MAX_LAYER, MAX_LAYERS, MAX_SEED, look_up
+from evosoma.common.settings import MAX_LAYER, MAX_LAYERS, MAX_SEED, MAX_STEPS, look_up
 
 Weights = Literal["frozen", "evolved", "masked", "hebbian", "hebbian-neuron"]
 Hidden = Annotated[list[Annotated[int, Field(ge=1, le=MAX_LAYER)]], Field(max_length=MAX_LAYERS)]
@@ -38,9 +38,18 @@ class Recurrent(Config):
     shared: bool = Field(False, description="Give all neurons of a layer the same genes.")
     input_neurons: bool = Field(True, description="Pass each input through a neuron of its own.")
     normalise: bool = Field(False, description="Centre and scale inputs by their running statistics in training.")
+    repeat: int = Field(
+        1, ge=1, le=MAX_STEPS, description="Take each action for so many steps, and run the brain only in the first."
+    )
     least_picture: int = Field(32, ge=1, description="Pixels a side: a smaller table of bytes is not a picture.")
     scaled: bool = Field(True, description="Search in coordinates scaled by fan-in. The model stays the same.")
     gains: Gains = Field([1.0, 2.0, 0.0], description="With `scaled`: each layer's gain at the start.")
+    output_gains: list[Annotated[float, Field(gt=0, le=1000)]] = Field(
+        [], description="With `scaled`: factors on the first output neurons' gains, at the start and in the steps."
+    )
+    output_biases: list[Annotated[float, Field(ge=-1000, le=1000)]] = Field(
+        [], description="The biases of the first output neurons at the start, if each has a bias of its own."
+    )
     gain_steps: Steps = Field([1.0, 1.0, 1.0], description="With `scaled`: the size of a search's steps in the gains.")
     bias_steps: Steps = Field([1.0, 1.0, 1.0], description="The same for all other genes of a layer's neurons.")
     gene_steps: list[Annotated[float, Field(gt=0, le=1000)]] = Field(

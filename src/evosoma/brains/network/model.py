@@ -38,12 +38,15 @@ class Network(Model):
     def __init__(
         self, config: Any, observations: Space, actions: Space, seed: int, frozen: Mapping[str, np.ndarray] | None
     ) -> None:
-        self.config, self.rule = config, config.neuron_rule
+        self.config, self.rule, self.repeat = config, config.neuron_rule, config.repeat
         self.encoder = Encoder(observations, generator(seed, Purpose.WEIGHTS, 1), config.least_picture)
         self.decoder = Decoder(actions)
         self.sizes = (self.encoder.size, *config.hidden, self.decoder.size)
         self.normalised = self.encoder.size if config.normalise else 0
         self.hears_reward = "reward" in self.rule.context
+        for key in ("output_gains", "output_biases"):
+            if len(getattr(config, key)) > self.decoder.size:
+                raise InputError(f"brain.{key} has more values than the {self.decoder.size} outputs; shorten it")
         self._place_genes()
         shapes: dict[str, tuple[int, ...]] = {
             f"weights_{link}": shape for link, shape in enumerate(pairwise(self.sizes))
@@ -135,7 +138,20 @@ class Network(Model):
         for genes in (*self.synapses, *self.learning):
             if genes.shape[-1] == PLASTIC_GENES:
                 origin[genes[..., 0]] = scale[genes[..., 0]] = LEARNING_RATE
+        if not config.shared:
+            self._adjust_outputs(origin, scale)
         return origin, scale
+
+    def _adjust_outputs(self, origin: np.ndarray, scale: np.ndarray) -> None:
+        """Apply `output_gains` and `output_biases`. Without a gain gene, any evolved weights take the factor."""
+        config, neurons = self.config, self.neurons[-1]
+        for output, factor in enumerate(config.output_gains if config.scaled else ()):
+            weights = self.synapses[-1][:, output] if config.weights == "evolved" else []
+            genes = neurons[output, self.rule.gains[:1]] if self.rule.gains else weights
+            origin[genes] *= factor
+            scale[genes] *= factor
+        if config.output_biases and (bias := self.rule.bias) is not None:
+            origin[neurons[: len(config.output_biases), bias]] = config.output_biases
 
     def ops(self) -> list[Op]:
         config, ops = self.config, self.encoder.ops(self.statistics)
