@@ -80,6 +80,14 @@ def test_openes_follows_ranks_for_as_long_as_paired_says_and_then_differences_in
         assert np.array_equal(late.mean, followed.mean) and not np.array_equal(late.mean, other.mean)
 
 
+@pytest.mark.parametrize(("exponent", "weights"), [(1.0, [16, -4, 1]), (0.5, [4, -2, 1])])
+def test_a_pair_weighs_its_difference_to_the_exponent(exponent, weights):
+    search = OpenES(np.zeros(50), population=6, paired=True, exponent=exponent)
+    steps = search.ask()[::2]
+    search.tell([21, 5, -3, 1, 8, 7])
+    np.testing.assert_array_equal(np.sign(search.mean), np.sign(weights @ steps))
+
+
 @pytest.mark.parametrize("paired", [0, -1, 1.5, "yes"])
 def test_paired_is_a_truth_or_a_count(paired):
     with pytest.raises(InputError, match="true, false, or a whole number"):

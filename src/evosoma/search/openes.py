@@ -25,6 +25,9 @@ class OpenESSettings(SigmaSettings):
         description="Give each mirrored pair its own episodes, and follow their differences. "
         "A number does so only after that many generations of this search.",
     )
+    exponent: float = Field(
+        1.0, gt=0, le=1, description="In pairs: the power of each difference. Below 1, large ones weigh less."
+    )
 
     @field_validator("paired", mode="before")
     @classmethod
@@ -42,11 +45,15 @@ def centred_ranks(fitness: np.ndarray) -> np.ndarray:
     return ranks / (ranks.std() or 1.0)
 
 
-def advantages(fitness: np.ndarray) -> np.ndarray:
-    """Each score against its mirror's, at a deviation of 1, after Mania et al. (2018). An odd last one is dropped."""
+def advantages(fitness: np.ndarray, exponent: float = 1.0) -> np.ndarray:
+    """Each score against its mirror's, at a deviation of 1, after Mania et al. (2018). An odd last one is dropped.
+
+    The size of each difference is first raised to `exponent`.
+    """
     pairs = bounded(fitness)[: len(fitness) // 2 * 2].reshape(-1, 2)
     pairs /= abs(pairs).max() or 1.0  # Their squares must not overflow.
     pairs -= pairs.mean(axis=1, keepdims=True)
+    pairs = np.sign(pairs) * abs(pairs) ** exponent
     return pairs.ravel() / (pairs.std() or 1.0)
 
 
@@ -92,7 +99,8 @@ class OpenES(Search):
 
     def update(self, candidates: np.ndarray, fitness: np.ndarray) -> None:
         s, steps = self.settings, self.age + 1
-        plus, minus = (advantages if self.paired else centred_ranks)(fitness)[: 2 * len(self._noise)].reshape(-1, 2).T
+        weights = advantages(fitness, s.exponent) if self.paired else centred_ranks(fitness)
+        plus, minus = weights[: 2 * len(self._noise)].reshape(-1, 2).T
         gradient = (plus - minus).astype(np.float32) @ self._noise / (self.population * self.sigma)
         self.momentum += (1 - s.beta1) * (gradient - self.momentum)
         self.power += (1 - s.beta2) * (gradient.astype(np.float64) ** 2 - self.power)
