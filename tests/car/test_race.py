@@ -51,6 +51,20 @@ def test_charging_the_rest_gives_a_stopped_car_its_evaluation_score():
     assert score == pytest.approx(parked(False, **{"task.steps": 25})[1], abs=1e-4)
 
 
+def test_wheels_on_the_grass_cost_only_in_training():
+    def score(training, steps, cost):
+        """Of a driver who goes straight on, and so leaves the road at the first bend."""
+        built = experiment("paper", **{"task.steps": steps, "task.patience": 999, "task.training_grass_cost": cost})
+        genomes = np.zeros((1, built.model.genes))
+        genomes[0, built.model.neurons[-1][:, 2]] = 0, 0, -20
+        batch = Batch(genomes, np.zeros(1, int), np.zeros(1, int), training)
+        return Rollout(built.task, built.model).play(batch)["returns"].item()
+
+    costs = [score(True, steps, 0.0) - score(True, steps, 2.0) for steps in (20, 150, 151)]
+    assert (costs[0], costs[2] - costs[1]) == (0, pytest.approx(4 * 2.0, abs=1e-3))
+    assert score(False, 151, 2.0) == score(True, 151, 0.0)
+
+
 @pytest.mark.filterwarnings("ignore:.*(NaN|nan)")
 @pytest.mark.parametrize("control", range(3))
 def test_a_nan_action_ends_the_race_with_a_nan_reward_and_spoils_no_later_one(control):

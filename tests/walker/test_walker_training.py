@@ -41,6 +41,14 @@ def test_effort_costs_more_only_in_training():
     np.testing.assert_allclose(dear["returns"], true["returns"] - 2 * cost, rtol=1e-4)
 
 
+def test_progress_beyond_a_speed_earns_nothing_only_in_training():
+    true, capped = played(False, training_speed=0.5), played(True, training_speed=0.5)
+    beyond = true["distance"] - 0.5 * 200 / 50  # Gymnasium takes 50 steps a second.
+    assert beyond.min() > 5
+    np.testing.assert_allclose(capped["returns"], true["returns"] - 130 / 30 * beyond, atol=1e-3)
+    np.testing.assert_array_equal(played(True, training_speed=20.0)["returns"], true["returns"])
+
+
 def test_patience_ends_only_a_training_episode_that_makes_no_headway():
     assert (played(True, training_patience=100)["steps"] == 200).all()
     assert (played(False, training_patience=3)["steps"] == 200).all()

@@ -14,7 +14,7 @@ from evosoma.tasks.car.raster import CANVAS, SIZE
 from evosoma.tasks.car.render import render
 from evosoma.tasks.car.road import ROAD, reset_road, update_contacts
 from evosoma.tasks.car.track import FIELD, TRACK, draw_track
-from evosoma.tasks.car.vehicle import VEHICLE, apply_controls, origin, reset_vehicle, step_bodies
+from evosoma.tasks.car.vehicle import ROAD_GRIP, VEHICLE, WHEELS, apply_controls, origin, reset_vehicle, step_bodies
 from evosoma.tasks.gymnasium_task import GymnasiumTask
 from evosoma.tasks.physics.bodies import TICK
 from evosoma.tasks.physics.model import LANES, WIDTH
@@ -35,6 +35,7 @@ STATE = record(
     scores=SCORES,
     patience=FLOAT,
     charged_steps=FLOAT,
+    grass_cost=FLOAT,
 )
 
 
@@ -65,6 +66,8 @@ def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
     finished = state.finished > 0.0
     stopped = (state.idle > state.patience) & ~finished
     reward -= where(stopped, STEP_COST * maximum(state.charged_steps + 1.0 - state.age, 0.0), 0.0)
+    for i in range(WHEELS):
+        reward -= where(state.car.wheels[i].grip < ROAD_GRIP, state.grass_cost, 0.0)
     x, y = origin(state.car.hull)
     outmost = maximum(abs(x), abs(y)) + 0.0 * action[0]  # The joints' bounds would swallow a NaN in the steering.
     reward = where(outmost <= FIELD, reward, LOST_REWARD + 0.0 * outmost)  # A NaN reaches the reward.
@@ -91,6 +94,9 @@ class Car(LaneTask):
     charge_rest: bool = Field(
         False, description="Charge a training episode that stops early for the steps it had left, as evaluation would."
     )
+    training_grass_cost: float = Field(
+        0.0, ge=0, le=1000, description="In training, the cost of a step for each wheel that is off the road."
+    )
 
     def spaces(self) -> tuple[Box, Box]:
         return Box(0, 255, (SIZE, SIZE, 3), np.uint8), Box(np.array([-1, 0, 0], np.float32), 1.0)
@@ -111,3 +117,4 @@ class Car(LaneTask):
         state["scores"]["levels"] = score_pictures()
         state["patience"] = self.patience if training else np.inf
         state["charged_steps"] = self.steps if self.charge_rest else 0
+        state["grass_cost"] = self.training_grass_cost if training else 0

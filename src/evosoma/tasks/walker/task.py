@@ -31,6 +31,7 @@ TILT_COST = 5.0  # a radian
 EFFORT_COST = 0.00035 * TORQUE  # a step, for each motor at full action
 FALL_REWARD = -100.0
 SOLVED = 300.0
+TOP_SPEED = 100.0  # m/s, the most that Box2D allows
 HEADWAY = 0.5  # m that renew `training_patience`
 
 RAYS, LIDAR_RANGE = 10, 160 / SCALE  # m
@@ -45,6 +46,7 @@ _WALKERS = record(
     **dict.fromkeys(("x", "y", "age", "first_x", "effort"), LANES),
     strength=(LANES, 2),
     contact=(LANES, 2),
+    paid=LANES,  # the x up to which progress has been rewarded
     goal=LANES,  # the x that it must pass
     idle=LANES,  # steps since it passed the last one
 )
@@ -52,7 +54,7 @@ STATE = record(
     world=MODEL.world_record(),
     walkers=(_WALKERS, PACKS),
     reward=(FLOAT, SLOTS),
-    **dict.fromkeys(("fall_reward", "effort_cost", "patience", "weak_after"), FLOAT),
+    **dict.fromkeys(("fall_reward", "effort_cost", "pace", "patience", "weak_after"), FLOAT),
 )
 
 
@@ -87,8 +89,11 @@ def step(state: Pointer, action: Pointer, live: Mask) -> tuple[Lanes, Mask]:
         pack, walkers, rewards = world.pack[p], state.walkers[p], state.reward + p * WIDTH
         hull = pack.link[HULL].body
         x, walkers.y = minus((hull.x, hull.y), rotated(rotation(hull.angle), HULL_CENTRE))
-        reward = load(rewards, WIDTH) + (PROGRESS_REWARD * (x - walkers.x) - TILT_COST * abs(hull.angle))
         walkers.x, walkers.first_x = x, where(walkers.age > 0.0, walkers.first_x, x)
+        ahead = walkers.first_x + state.pace * walkers.age
+        paid = where(x > ahead, ahead, x)
+        reward = load(rewards, WIDTH) + (PROGRESS_REWARD * (paid - walkers.paid) - TILT_COST * abs(hull.angle))
+        walkers.paid = paid
         for leg in range(2):
             walkers.contact[leg] = where(walkers.age > 0.0, walkers.contact[leg] + pack.link[2 * leg + 2].grounded, 0.0)
         walkers.idle = where(x > walkers.goal, 0.0, walkers.idle + 1.0)
@@ -148,6 +153,9 @@ class Walker(LaneTask):
         FALL_REWARD, ge=-1e6, le=0, description="The reward for a fall in training. Scores always count −100."
     )
     training_effort: float = Field(1.0, ge=0, le=1000, description="A factor on the cost of effort in training.")
+    training_speed: float = Field(
+        TOP_SPEED, gt=0, le=TOP_SPEED, description="In training, progress beyond this mean speed in m/s earns nothing."
+    )
     training_patience: int = Field(
         0,
         ge=0,
@@ -198,6 +206,7 @@ class Walker(LaneTask):
         state["weak_after"] = self.weak_after
         state["fall_reward"] = self.training_fall_reward if training else FALL_REWARD
         state["effort_cost"] = EFFORT_COST * (self.training_effort if training else 1.0)
+        state["pace"] = TICK * (self.training_speed if training else TOP_SPEED)
         state["patience"] = self.training_patience if training and self.training_patience else np.inf
 
 
