@@ -112,6 +112,7 @@ def test_paper_recipe_is_the_published_one():
         0.999,
         0,
         False,
+        1,
     ]
 
 

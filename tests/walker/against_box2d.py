@@ -104,7 +104,8 @@ def one_step_errors(task, seed, policy, steps, ahead=0):
             values = (*body.worldCenter, body.angle, *body.linearVelocity, body.angularVelocity)
             for name, value in zip(("x", "y", "angle", "vx", "vy", "spin"), values):
                 copy[name]["lane"][0] = value
-        state["walkers"][0]["x"]["lane"][0] = walker.hull.position.x
+        for name in ("x", "paid", "first_x"):  # Being put there is no progress.
+            state["walkers"][0][name]["lane"][0] = walker.hull.position.x
         walker.prev_shaping = 130 * walker.hull.position.x / 30 - 5 * abs(walker.hull.angle)
         action = policy(theirs)
         ours, our_reward, our_end, *_ = twin.step(action)
