@@ -146,7 +146,7 @@ class Network(Model):
         """Apply `output_gains` and `output_biases`. Without a gain gene, any evolved weights take the factor."""
         config, neurons = self.config, self.neurons[-1]
         for output, factor in enumerate(config.output_gains if config.scaled else ()):
-            weights = self.synapses[-1][:, output] if config.weights == "evolved" else []
+            weights = self.synapses[-1][:, output] if config.weights == "evolved" else np.zeros(0, int)
             genes = neurons[output, self.rule.gains[:1]] if self.rule.gains else weights
             origin[genes] *= factor
             scale[genes] *= factor
