@@ -146,8 +146,12 @@ class Network(Model):
         """Apply `output_gains` and `output_biases`. Without a gain gene, any evolved weights take the factor."""
         config, neurons = self.config, self.neurons[-1]
         for output, factor in enumerate(config.output_gains if config.scaled else ()):
-            weights = self.synapses[-1][:, output] if config.weights == "evolved" else np.zeros(0, int)
-            genes = neurons[output, self.rule.gains[:1]] if self.rule.gains else weights
+            if self.rule.gains:
+                genes = neurons[output, self.rule.gains[0]]
+            elif config.weights == "evolved":
+                genes = self.synapses[-1][:, output]
+            else:
+                break
             origin[genes] *= factor
             scale[genes] *= factor
         if config.output_biases and (bias := self.rule.bias) is not None:
